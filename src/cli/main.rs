@@ -1,0 +1,3 @@
+//! The `lanefold` command.
+
+fn main() {}

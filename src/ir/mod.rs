@@ -1,0 +1,273 @@
+//! The plain-data IR at which the front ends, the verifier, the engine and the interpreter meet.
+//!
+//! It knows nothing of text or SPIR-V words. A front end keeps what it needs to write an op back in
+//! tables of its own, indexed by [`OpId`] and [`Value`].
+
+mod constant;
+mod dominators;
+mod lanewise;
+mod op;
+mod order;
+mod types;
+
+use std::ops::{Index as IndexOp, IndexMut};
+
+use smallvec::SmallVec;
+
+pub use constant::{Bits, Constant};
+pub use lanewise::{Flags, Function, Lanewise, Signature};
+pub use op::{Access, Combiner, Contraction, Effect, Index, Ints, Masked, Op, Position, Transfer};
+pub use order::{Order, Site};
+pub use types::{Dim, FloatFormat, Memory, MemoryKind, SAMPLE_VSCALE, Signedness, Type, TypeKind};
+
+/// A module: arenas of ops, values, blocks and regions.
+///
+/// An op is part of the program while a block lists it. Removed ops stay in the arena, so handles and
+/// the front ends' tables never shift.
+#[derive(Clone, Debug)]
+pub struct Ir {
+    pub ops: Vec<Operation>,
+    pub values: Vec<ValueData>,
+    pub blocks: Vec<Block>,
+    pub regions: Vec<Region>,
+}
+
+/// The operands of an op.
+pub type Operands = SmallVec<[Value; 4]>;
+
+/// An op in its place.
+#[derive(Clone, Debug)]
+pub struct Operation {
+    pub op: Op,
+    pub operands: Operands,
+    pub results: Results,
+    /// Only [`Op::Opaque`] has regions.
+    pub regions: SmallVec<[RegionId; 2]>,
+    pub block: BlockId,
+    pub origin: Origin,
+    /// It carries attributes or decorations that we do not model, so it is neither merged nor looked
+    /// through. Its positions may fold in place, and it goes if it is dead.
+    pub annotated: bool,
+}
+
+/// Where an op came from, which tells a front end how to write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The front end read or built it. Since then only the values in its operand list can have changed.
+    Input,
+    /// A copy of this `Input` op, with operands, results and regions of its own.
+    CopyOf(OpId),
+    /// New, in the place of this `Input` op, whose location it takes. If it is
+    /// [`annotated`](Operation::annotated), it takes that op's attributes too.
+    Replaces(OpId),
+}
+
+/// The results of an op, which are consecutive values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Results {
+    first: u32,
+    count: u32,
+}
+
+impl Results {
+    pub fn len(self) -> usize {
+        self.count as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
+    pub fn get(self, index: usize) -> Option<Value> {
+        (index < self.len()).then(|| Value(self.first + index as u32))
+    }
+
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone {
+        (self.first..self.first + self.count).map(Value)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ValueData {
+    /// Known for every operand and result of a modelled op. Custom syntax can hide the others.
+    pub ty: Option<Type>,
+    pub def: Def,
+    /// The input value whose name this one should take, if that name is free.
+    pub named_after: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Def {
+    Result(OpId),
+    Argument(BlockId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub region: RegionId,
+    pub arguments: Vec<Value>,
+    pub ops: Vec<OpId>,
+    /// The blocks that its terminator can branch to.
+    pub successors: SmallVec<[BlockId; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// `None` for [`Ir::TOP`].
+    pub parent: Option<OpId>,
+    /// The entry block comes first.
+    pub blocks: Vec<BlockId>,
+    pub traits: RegionTraits,
+}
+
+/// What is known of a region. The default assumes nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegionTraits {
+    /// It may use values from above: its op is known to allow that, or it already has such a use.
+    pub captures: bool,
+    /// It runs at most once each time its op does, so work that moves into it is not repeated.
+    pub runs_once: bool,
+    /// Definitions must come before their uses. Otherwise a single block may be a graph, with cycles.
+    pub ordered: bool,
+    /// Its ops stay as they are, at any depth. Their operands can still be replaced.
+    pub frozen: bool,
+}
+
+impl Default for Ir {
+    fn default() -> Self {
+        let mut ir = Ir { ops: Vec::new(), values: Vec::new(), blocks: Vec::new(), regions: Vec::new() };
+        let top = ir.add_region(None, RegionTraits::default());
+        ir.add_block(top);
+        ir
+    }
+}
+
+impl Ir {
+    /// The region that holds the top-level ops.
+    pub const TOP: RegionId = RegionId(0);
+    /// The only block of [`Ir::TOP`].
+    pub const TOP_BLOCK: BlockId = BlockId(0);
+
+    /// Adds an empty region as the last one of `parent`.
+    pub fn add_region(&mut self, parent: Option<OpId>, traits: RegionTraits) -> RegionId {
+        let region = RegionId::new(self.regions.len());
+        self.regions.push(Region { parent, blocks: Vec::new(), traits });
+        if let Some(parent) = parent {
+            self[parent].regions.push(region);
+        }
+        region
+    }
+
+    /// Adds an empty block as the last one of `region`.
+    pub fn add_block(&mut self, region: RegionId) -> BlockId {
+        let block = BlockId::new(self.blocks.len());
+        self.blocks.push(Block {
+            region,
+            arguments: Vec::new(),
+            ops: Vec::new(),
+            successors: SmallVec::new(),
+        });
+        self[region].blocks.push(block);
+        block
+    }
+
+    pub fn add_argument(&mut self, block: BlockId, ty: Option<Type>) -> Value {
+        let value = Value::new(self.values.len());
+        self.values.push(ValueData { ty, def: Def::Argument(block), named_after: None });
+        self[block].arguments.push(value);
+        value
+    }
+
+    /// Makes an op that belongs to `block`, without listing it there.
+    pub fn make_op(
+        &mut self,
+        block: BlockId,
+        op: Op,
+        operands: Operands,
+        result_types: impl IntoIterator<Item = Option<Type>>,
+        origin: Origin,
+    ) -> OpId {
+        let id = OpId::new(self.ops.len());
+        let first = self.values.len() as u32;
+        let def = Def::Result(id);
+        self.values.extend(result_types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
+        let results = Results { first, count: self.values.len() as u32 - first };
+        let regions = SmallVec::new();
+        self.ops.push(Operation { op, operands, results, regions, block, origin, annotated: false });
+        id
+    }
+
+    /// Adds an [`Origin::Input`] op at the end of `block`.
+    pub fn append(
+        &mut self,
+        block: BlockId,
+        op: Op,
+        operands: Operands,
+        result_types: impl IntoIterator<Item = Option<Type>>,
+    ) -> OpId {
+        let id = self.make_op(block, op, operands, result_types, Origin::Input);
+        self[block].ops.push(id);
+        id
+    }
+
+    /// The op whose result `value` is.
+    pub fn definer(&self, value: Value) -> Option<&Operation> {
+        match self[value].def {
+            Def::Result(op) => Some(&self[op]),
+            Def::Argument(_) => None,
+        }
+    }
+
+    /// The `Input` op that `op` is, copies or replaces.
+    pub fn input_op(&self, op: OpId) -> OpId {
+        match self[op].origin {
+            Origin::Input => op,
+            Origin::CopyOf(input) | Origin::Replaces(input) => input,
+        }
+    }
+
+    /// The types of some values, if all are known.
+    pub fn types(&self, values: impl IntoIterator<Item = Value>) -> Option<SmallVec<[Type; 4]>> {
+        values.into_iter().map(|value| self[value].ty).collect()
+    }
+}
+
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident => $arena:ident: $data:ty) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub(crate) fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub(crate) fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl IndexOp<$name> for Ir {
+            type Output = $data;
+
+            fn index(&self, handle: $name) -> &$data {
+                &self.$arena[handle.index()]
+            }
+        }
+
+        impl IndexMut<$name> for Ir {
+            fn index_mut(&mut self, handle: $name) -> &mut $data {
+                &mut self.$arena[handle.index()]
+            }
+        }
+    };
+}
+
+handle!(OpId => ops: Operation);
+handle!(BlockId => blocks: Block);
+handle!(RegionId => regions: Region);
+handle!(
+    /// An SSA value of one module: a result of an op or an argument of a block.
+    Value => values: ValueData
+);

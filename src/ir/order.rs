@@ -1,0 +1,171 @@
+//! Lays a module out on a line, so that dominance is a comparison of numbers.
+
+use super::dominators::DominatorTree;
+use super::{BlockId, Def, Ir, OpId, RegionId, Value};
+
+/// The ops of a module in dominance order: blocks in preorder of their dominator tree, and an op before
+/// the contents of its regions. Any edit to the blocks outdates it.
+pub struct Order {
+    /// Every op that is part of the program.
+    pub ops: Vec<OpId>,
+    /// By op: when it starts, and when its regions are over and its results exist.
+    op_times: Vec<(u32, u32)>,
+    blocks: Vec<BlockFacts>,
+}
+
+/// A place in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site {
+    pub time: u32,
+    pub block: BlockId,
+}
+
+#[derive(Clone, Copy)]
+struct BlockFacts {
+    start: u32,
+    /// When the last block that it dominates is over.
+    end: u32,
+    /// When the innermost region around it that does not capture starts.
+    fence: u32,
+    repetition: BlockId,
+    reachable: bool,
+    frozen: bool,
+}
+
+enum Step {
+    Region(RegionId),
+    Enter(BlockId, BlockFacts),
+    Ops(BlockId, usize),
+    Define(OpId),
+    Leave(BlockId),
+}
+
+impl Order {
+    pub fn new(ir: &Ir) -> Self {
+        let top = BlockFacts {
+            start: 0,
+            end: 0,
+            fence: 0,
+            repetition: Ir::TOP_BLOCK,
+            reachable: true,
+            frozen: false,
+        };
+        let mut order = Order {
+            ops: Vec::with_capacity(ir.ops.len()),
+            op_times: vec![(u32::MAX, u32::MAX); ir.ops.len()],
+            blocks: vec![top; ir.blocks.len()],
+        };
+        let mut time = 0;
+        let mut steps = vec![Step::Region(Ir::TOP)];
+        while let Some(step) = steps.pop() {
+            time += 1;
+            match step {
+                Step::Region(region) => {
+                    let outer = ir[region].parent.map_or(top, |op| order.blocks[ir[op].block.index()]);
+                    plan_region(ir, region, outer, time, &mut steps);
+                }
+                Step::Enter(block, facts) => {
+                    order.blocks[block.index()] = BlockFacts { start: time, ..facts };
+                    steps.push(Step::Ops(block, 0));
+                }
+                Step::Ops(block, from) => {
+                    for (at, &op) in ir[block].ops.iter().enumerate().skip(from) {
+                        time += 1;
+                        order.ops.push(op);
+                        order.op_times[op.index()] = (time, time);
+                        if !ir[op].regions.is_empty() {
+                            steps.extend([Step::Ops(block, at + 1), Step::Define(op)]);
+                            steps.extend(ir[op].regions.iter().rev().copied().map(Step::Region));
+                            break;
+                        }
+                    }
+                }
+                Step::Define(op) => order.op_times[op.index()].1 = time,
+                Step::Leave(block) => order.blocks[block.index()].end = time,
+            }
+        }
+        order
+    }
+
+    /// Whether a block that is part of the program lists `op`.
+    pub fn contains(&self, op: OpId) -> bool {
+        self.op_times[op.index()].0 != u32::MAX
+    }
+
+    /// Where `op` takes its operands.
+    pub fn site(&self, ir: &Ir, op: OpId) -> Site {
+        Site { time: self.op_times[op.index()].0, block: ir[op].block }
+    }
+
+    /// Where `value` comes to exist.
+    pub fn definition(&self, ir: &Ir, value: Value) -> Site {
+        match ir[value].def {
+            Def::Result(op) => Site { time: self.op_times[op.index()].1, block: ir[op].block },
+            Def::Argument(block) => Site { time: self.blocks[block.index()].start, block },
+        }
+    }
+
+    /// Whether every path to `user` passes `definition` first.
+    pub fn dominates(&self, definition: Site, user: Site) -> bool {
+        definition.time < user.time && user.time < self.blocks[definition.block.index()].end
+    }
+
+    /// Whether `user` may gain a use of what is defined at `definition`, or just before it at its own site.
+    pub fn is_usable(&self, definition: Site, user: Site) -> bool {
+        definition == user
+            || self.dominates(definition, user) && definition.time >= self.blocks[user.block.index()].fence
+    }
+
+    /// Whether the entry of its own region reaches `block`.
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.blocks[block.index()].reachable
+    }
+
+    /// Whether `block` is, or is inside, an unreachable block or a frozen region.
+    pub fn is_frozen(&self, block: BlockId) -> bool {
+        self.blocks[block.index()].frozen
+    }
+
+    /// The outermost block that is known to run at least as often as `block`. Work may move between two
+    /// blocks that agree on it without moving into a loop.
+    pub fn repetition(&self, block: BlockId) -> BlockId {
+        self.blocks[block.index()].repetition
+    }
+}
+
+/// Pushes the steps that visit the blocks of `region`, which starts at `time` in a block like `outer`.
+fn plan_region(ir: &Ir, region: RegionId, outer: BlockFacts, time: u32, steps: &mut Vec<Step>) {
+    let (blocks, traits) = (&ir[region].blocks, ir[region].traits);
+    let enter = |block: BlockId, reachable: bool| {
+        let facts = BlockFacts {
+            fence: if traits.captures { outer.fence } else { time },
+            repetition: if traits.runs_once && blocks.len() == 1 { outer.repetition } else { block },
+            reachable,
+            frozen: outer.frozen || traits.frozen || !reachable,
+            ..outer
+        };
+        Step::Enter(block, facts)
+    };
+    match blocks[..] {
+        [] => {}
+        [only] => steps.extend([Step::Leave(only), enter(only, true)]),
+        _ => {
+            let tree = DominatorTree::new(ir, region);
+            let first = steps.len();
+            let mut pending = vec![(0, false)];
+            while let Some((at, entered)) = pending.pop() {
+                if entered {
+                    steps.push(Step::Leave(blocks[at]));
+                } else {
+                    steps.push(enter(blocks[at], true));
+                    pending.push((at, true));
+                    pending.extend(tree.children[at].iter().rev().map(|&child| (child, false)));
+                }
+            }
+            for &at in &tree.unreachable {
+                steps.extend([enter(blocks[at], false), Step::Leave(blocks[at])]);
+            }
+            steps[first..].reverse();
+        }
+    }
+}
