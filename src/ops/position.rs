@@ -1,7 +1,9 @@
 //! `vector.extract` and `vector.insert`.
 
-use super::{TypeError, Verdict, View, defined_if, require, require_same_element, require_vector};
-use crate::ir::{Dim, Index, Position, Type, TypeKind};
+use super::{
+    TypeError, Verdict, View, defined_if, require, require_index, require_same_element, require_vector,
+};
+use crate::ir::{Dim, Index, Position, Type};
 
 pub fn check_extract(at: &Position, source: Type, indices: &[Type], result: Type) -> Verdict {
     require_vector("source", source)?;
@@ -38,9 +40,7 @@ fn check_position(at: &Position, vector: Type, indices: &[Type]) -> Result<(), T
         "the position has {dynamic} dynamic indices but {} are given",
         indices.len()
     );
-    for ty in indices {
-        require!(*ty.kind() == TypeKind::Index, "a dynamic index must have type index, not {ty}");
-    }
+    require_index("dynamic position", indices)?;
     for (index, dim) in at.indices().zip(vector.dims()) {
         if let Index::Static(index) = index {
             require!(
