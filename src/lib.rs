@@ -1,10 +1,14 @@
 //! Canonicalizes and folds MLIR's vector dialect in an e-graph.
 
+mod engine;
 mod error;
 mod ir;
 mod ops;
+#[path = "../rewrites/mod.rs"]
+mod rewrites;
 mod verify;
 
+pub use engine::{Cost, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
     Access, Bits, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints, Lanewise,

@@ -35,3 +35,13 @@ pub fn check_concat(parts: &[Type], result: Type) -> Verdict {
     require!(lanes == result.min_lanes(), "the operands must have as many lanes as {result}");
     Ok(Meaning::Defined)
 }
+
+/// The lane of the result at which each part starts.
+pub fn starts(parts: &[Type]) -> Option<Vec<u32>> {
+    let mut end = 0;
+    let start = |part: &Type| {
+        let next = end + part.sample_lanes()?;
+        Some(std::mem::replace(&mut end, next))
+    };
+    parts.iter().map(start).collect()
+}

@@ -4,6 +4,7 @@ mod bitcast;
 mod constant;
 mod elements;
 mod interleave;
+mod lane_map;
 mod lanewise;
 mod mask;
 mod memory;
@@ -20,6 +21,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{Dim, Op, Signedness, Type, TypeKind};
 
+pub use lane_map::{LaneMap, lane_map};
 pub use mask::masked_lanes;
 pub use transfer::mask_dims as transfer_mask_dims;
 pub use view::{Axis, View};
@@ -142,50 +144,6 @@ pub fn check(op: &Op, operands: &[Type], results: &[Type]) -> Verdict {
         (&Op::Cast(kind), &[source], &[result]) => memory::check_cast(kind, source, result),
         _ => Err(wrong_arity(operands.len(), results.len())),
     }
-}
-
-/// Where each lane of one result of an op comes from. Lanes are row-major offsets at the sample vscale.
-#[derive(Clone, Debug)]
-pub enum LaneMap<'a> {
-    Poison,
-    /// The lanes of the first operand that the view lists.
-    Gather(View),
-    /// The second operand, with the first written over the lanes that the view lists.
-    Overwrite(View),
-    /// Rows of `width` lanes, picked by `mask` from the `split` rows of one operand and then the other's.
-    Rows {
-        mask: &'a [i64],
-        width: u32,
-        split: u32,
-    },
-    /// One lane of each of two operands in turn.
-    Alternate,
-    /// All lanes of each operand in turn.
-    Concat,
-}
-
-/// The lane map of result number `which` of a valid op, if it only moves lanes to places that are known.
-pub fn lane_map<'a>(op: &'a Op, operands: &[Type], result: Type, which: u32) -> Option<LaneMap<'a>> {
-    let source = *operands.first()?;
-    if !op.is_move() || operands.iter().chain([&result]).any(|ty| ty.sample_lanes().is_none()) {
-        return None;
-    }
-    Some(match op {
-        Op::Extract(at) | Op::Insert(at) if at.is_poison() => LaneMap::Poison,
-        Op::Extract(at) => LaneMap::Gather(position::row(at, source)?),
-        Op::Insert(at) => LaneMap::Overwrite(position::row(at, result)?),
-        Op::Shuffle(mask) => shuffle::lane_map(mask, source),
-        Op::Broadcast => LaneMap::Gather(reshape::broadcast(source, result)),
-        Op::ShapeCast => LaneMap::Gather(reshape::shape_cast(source, result)?),
-        Op::Transpose(order) => LaneMap::Gather(reshape::transpose(order, source)),
-        Op::ExtractSlice(offsets) => LaneMap::Gather(slice::window(offsets, result, source)),
-        Op::InsertSlice(offsets) => LaneMap::Overwrite(slice::window(offsets, source, result)),
-        Op::FromElements | Op::Concat => LaneMap::Concat,
-        Op::ToElements => LaneMap::Gather(View::run(which, 1)),
-        Op::Interleave => LaneMap::Alternate,
-        Op::Deinterleave => LaneMap::Gather(interleave::every_other(which, result)?),
-        _ => return None,
-    })
 }
 
 fn require_vector(role: &str, ty: Type) -> Result<(), TypeError> {

@@ -29,7 +29,11 @@ pub fn check(mask: &[i64], left: Type, right: Type, result: Type) -> Verdict {
 }
 
 pub fn lane_map(mask: &[i64], left: Type) -> LaneMap<'_> {
-    LaneMap::Rows { mask, width: left.sample_shape().iter().skip(1).product(), split: rows(left) as u32 }
+    LaneMap::Rows {
+        mask: mask.into(),
+        width: left.sample_shape().iter().skip(1).product(),
+        split: rows(left) as u32,
+    }
 }
 
 /// A 0-D vector counts as one row.

@@ -80,4 +80,15 @@ impl View {
             true
         });
     }
+
+    /// The same list as runs of consecutive lanes: where each starts, and their common length.
+    pub fn runs(&self) -> (View, u32) {
+        let mut starts = self.clone();
+        let mut length = 1;
+        while let Some(&last) = starts.axes.last().filter(|last| last.stride == length || last.size == 1) {
+            length *= last.size;
+            starts.axes.pop();
+        }
+        (starts, length)
+    }
 }

@@ -1,0 +1,186 @@
+//! What ops cost, and which ones may be introduced.
+
+use std::iter::Sum;
+use std::ops::{Add, Mul, Sub};
+
+use crate::ir::{Op, Type};
+
+/// A cost model, and the ops that a back end can take.
+///
+/// ```
+/// use lanefold::{Cost, Generic, Op, Target, Type};
+///
+/// /// A machine on which shuffles are slow.
+/// struct SlowShuffles;
+///
+/// impl Target for SlowShuffles {
+///     fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
+///         Generic.price(op, operands, result) * if matches!(op, Op::Shuffle(_)) { 4 } else { 1 }
+///     }
+/// }
+/// ```
+pub trait Target: Sync {
+    /// What `op` costs. `vector.to_elements` is priced once for each result that is used.
+    fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost;
+
+    /// Whether `op` may be added to a program. An op that is there already may stay, and fold in place.
+    fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        Generic.may_introduce(op, operands, result)
+    }
+}
+
+/// The price of an op or a program. Arithmetic on it saturates.
+///
+/// ```
+/// use lanefold::Cost;
+///
+/// assert_eq!(Cost::OP * 2, Cost::percent(200));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost(u64);
+
+impl Cost {
+    /// Nothing.
+    pub const ZERO: Cost = Cost(0);
+    /// One ordinary op.
+    pub const OP: Cost = Cost(100);
+    /// More than anything else.
+    pub const MAX: Cost = Cost(u64::MAX);
+
+    /// This many hundredths of [`Cost::OP`].
+    pub const fn percent(hundredths: u64) -> Self {
+        Cost(hundredths)
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Cost {
+    type Output = Cost;
+
+    fn sub(self, other: Cost) -> Cost {
+        Cost(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Mul<u64> for Cost {
+    type Output = Cost;
+
+    fn mul(self, times: u64) -> Cost {
+        Cost(self.0.saturating_mul(times))
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::ZERO, Add::add)
+    }
+}
+
+/// The default target: the fewest ops, with any op of the vector dialect.
+#[derive(Clone, Copy, Debug)]
+pub struct Generic;
+
+impl Target for Generic {
+    fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
+        // The small change breaks ties: first against moves, then against computing on more lanes.
+        const MOVE: u64 = 120;
+        let lanes = result.min_lanes().unwrap_or(u64::MAX).max(1);
+        Cost::percent(match op {
+            Op::Poison => 0,
+            Op::Constant(_) => 1,
+            Op::ConstantMask(_) => 2,
+            Op::FromElements => (MOVE - 1) * operands.len() as u64 + 2,
+            Op::Lanewise(_) if result.is_vector() => 100 + 2 * u64::from(lanes.ilog2().min(8)),
+            Op::Lanewise(_) => 96,
+            Op::Masked(masked) if masked.op.is_some() => 2 * MOVE,
+            _ => MOVE,
+        })
+    }
+
+    fn may_introduce(&self, op: &Op, _: &[Type], _: Type) -> bool {
+        *op != Op::Concat
+    }
+}
+
+/// For code on its way to LLVM. Ops are priced by the instructions that they lower to, and none that
+/// vector lowering removes comes back.
+#[derive(Clone, Copy, Debug)]
+pub struct Llvm;
+
+impl Llvm {
+    const REGISTER_BITS: u64 = 256;
+
+    /// An n-D vector lowers to an array of 1-D vectors, each in as many registers as it needs.
+    fn registers(ty: Type) -> u64 {
+        let Some((last, leading)) = ty.dims().split_last() else { return 1 };
+        let bits = last.size.saturating_mul(ty.constant_width().map_or(64, u64::from));
+        leading.iter().fold(bits.div_ceil(Self::REGISTER_BITS), |count, dim| count.saturating_mul(dim.size))
+    }
+}
+
+impl Target for Llvm {
+    fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
+        let (registers, lanes) = (Self::registers(result), result.min_lanes().unwrap_or(u64::MAX));
+        let keeps_rows = operands.first().is_some_and(|source| source.dims().last() == result.dims().last());
+        let instructions = match op {
+            Op::Poison | Op::Constant(_) | Op::ConstantMask(_) => return Generic.price(op, operands, result),
+            Op::Extract(at) if at.is_static() && result.is_vector() => 0,
+            Op::Insert(at) if at.is_static() && operands[0].is_vector() => 0,
+            Op::Extract(at) | Op::Insert(at) if at.is_static() => 1,
+            Op::Extract(_) | Op::Insert(_) => Self::registers(operands[0]).max(registers).saturating_add(1),
+            Op::Shuffle(_) if result.rank() > 1 => 0,
+            Op::Transpose(order) if order.last() != Some(&(order.len() as i64 - 1)) => {
+                lanes.saturating_mul(2)
+            }
+            Op::Transpose(_) | Op::Bitcast | Op::Cast(_) => 0,
+            Op::Broadcast | Op::ShapeCast | Op::ExtractSlice(_) | Op::InsertSlice(_) if keeps_rows => 0,
+            Op::Broadcast if !operands[0].is_vector() => 1,
+            Op::InsertSlice(_) => Self::registers(operands[0]).saturating_mul(2),
+            Op::ShapeCast => Self::registers(operands[0]).max(registers),
+            Op::FromElements => lanes,
+            _ => registers,
+        };
+        // Among programs that lower alike, the smaller IR wins.
+        Cost::OP * 10 * instructions + Generic.price(op, operands, result)
+    }
+
+    fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        let flat = result.rank() <= 1;
+        match op {
+            Op::Shuffle(_) | Op::FromElements | Op::Bitcast | Op::CreateMask | Op::ConstantMask(_) => flat,
+            Op::Load(_) | Op::Store(_) | Op::MaskedLoad(_) | Op::MaskedStore(_) => true,
+            Op::Broadcast => flat && !operands[0].is_vector(),
+            Op::Interleave | Op::Deinterleave => flat && result.is_scalable(),
+            Op::Extract(at) | Op::Insert(at) => at.raw().iter().rev().skip(1).all(|&index| index >= 0),
+            Op::Poison | Op::Constant(_) | Op::Lanewise(_) | Op::Reduction { .. } => true,
+            Op::ScalableExtract(_) | Op::ScalableInsert(_) => true,
+            _ => false,
+        }
+    }
+}
+
+/// For MLIR on its way to SPIR-V: the only vector ops introduced are extract, insert, shuffle, broadcast
+/// and from_elements, on 1-D vectors of up to 4 lanes.
+#[derive(Clone, Copy, Debug)]
+pub struct Spirv;
+
+impl Target for Spirv {
+    fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
+        Generic.price(op, operands, result)
+    }
+
+    fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        let fits =
+            |ty: &Type| !ty.is_vector() || matches!(ty.dims(), [dim] if !dim.scalable && dim.size <= 4);
+        let known = matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) | Op::Broadcast)
+            || matches!(op, Op::FromElements | Op::Lanewise(_));
+        op.is_literal() || known && operands.iter().chain([&result]).all(fits)
+    }
+}
