@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::positions::{position, value_operands};
-use crate::engine::{Expr, Lane, Rule, RuleKind, Term};
+use crate::engine::{Expr, Lane, Rule, RuleKind, Term, static_position};
 use crate::ir::{Dim, Index, Op, Position, Type};
 use crate::ops::{self, LaneMap};
 
@@ -163,15 +163,8 @@ fn extract_past_insert(term: Term) -> Option<Expr> {
 }
 
 /// The first `depth` indices of `lane` in a vector, if a static position can name them.
-fn static_path<'g>(mut lane: u32, vector: Type, depth: usize) -> Option<Path<'g>> {
-    let mut width = vector.sample_lanes()?;
-    let step = |(size, dim): (&u32, &Dim)| {
-        width /= size;
-        let index = lane / width;
-        lane %= width;
-        (u64::from(index) < dim.size).then_some(Step::Static(index.into()))
-    };
-    vector.sample_shape().iter().zip(vector.dims()).take(depth).map(step).collect()
+fn static_path<'g>(lane: u32, vector: Type, depth: usize) -> Option<Path<'g>> {
+    Some(static_position(lane, vector, depth)?.raw().iter().copied().map(Step::Static).collect())
 }
 
 /// The lanes under the static indices that come before the first dynamic one: their start and number.

@@ -13,15 +13,15 @@ pub const RULES: &[Rule] = &[
         name: "poison-position",
         kind: RuleKind::Equality,
         roots: ROOTS,
-        summary: "position -1 makes the result poison",
+        summary: "position -1, so poison",
         apply: |term| position(term.op())?.is_poison().then(|| Expr::poison(term.ty())),
     },
     Rule {
         name: "out-of-range-index",
         kind: RuleKind::Equality,
         roots: ROOTS,
-        summary: "the index is out of range, so the position is -1",
-        apply: |term| make_static(term, |dim, index| known(dim, index).filter(|&at| at == Position::POISON)),
+        summary: "the index is out of range, so position -1",
+        apply: out_of_range_index,
     },
     Rule {
         name: "constant-index",
@@ -47,6 +47,17 @@ pub fn position(op: &Op) -> Option<&Position> {
 /// How many operands of an extract or insert come before its indices. The last of them is the vector.
 pub fn value_operands(op: &Op) -> usize {
     if matches!(op, Op::Insert(_)) { 2 } else { 1 }
+}
+
+fn out_of_range_index(term: Term) -> Option<Expr> {
+    let culprit = std::cell::Cell::new(None);
+    let folded = make_static(term, |dim, index| {
+        known(dim, index).filter(|&at| at == Position::POISON).inspect(|_| culprit.set(index.index()))
+    })?;
+    Some(match culprit.get() {
+        Some(index) => folded.because(format!("index {index} is out of range, so position -1")),
+        None => folded.because("the index is poison, so position -1"),
+    })
 }
 
 fn known(dim: Dim, index: Term) -> Option<i64> {

@@ -184,3 +184,35 @@ impl Target for Spirv {
         op.is_literal() || known && operands.iter().chain([&result]).all(fits)
     }
 }
+
+/// A target, less the ops that the user forbids, with what the search needs to know of it.
+pub struct Prices<'a> {
+    target: &'a dyn Target,
+    forbidden: &'a [String],
+    /// What the cheapest kind of move costs, which bounds a search from below.
+    pub unit: Cost,
+    /// Whether it has [`Op::Concat`].
+    pub concatenates: bool,
+}
+
+impl<'a> Prices<'a> {
+    pub fn new(target: &'a dyn Target, forbidden: &'a [String]) -> Self {
+        let (lane, pair) = (Type::f32(), Type::fixed(&[2], Type::f32()));
+        let first = || Op::Extract(crate::ir::Position::at(&[0]));
+        let unit = (target.price(&first(), &[Type::fixed(&[2, 2], lane)], pair))
+            .min(target.price(&first(), &[pair], lane))
+            .min(target.price(&Op::Shuffle([1, 0][..].into()), &[pair, pair], pair));
+        let concatenates = target.may_introduce(&Op::Concat, &[lane, lane], pair);
+        Prices { target, forbidden, unit, concatenates }
+    }
+
+    pub fn of(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
+        self.target.price(op, operands, result)
+    }
+
+    /// The price of an op that is not in the program yet, if it may be introduced.
+    pub fn of_new(&self, op: &Op, operands: &[Type], result: Type) -> Option<Cost> {
+        let forbidden = self.forbidden.iter().any(|name| name == op.name());
+        (!forbidden && self.target.may_introduce(op, operands, result)).then(|| self.of(op, operands, result))
+    }
+}

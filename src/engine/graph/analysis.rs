@@ -28,11 +28,6 @@ pub struct LaneAnalysis {
 }
 
 impl LaneAnalysis {
-    pub fn clear(&mut self) {
-        self.ops.clear();
-        self.store.clear();
-    }
-
     pub fn intern(&mut self, op: &Op) -> OpKey {
         OpKey(self.ops.get_index_of(op).unwrap_or_else(|| self.ops.insert_full(op.clone()).0) as u32)
     }
@@ -63,7 +58,7 @@ impl LaneAnalysis {
 
 fn rearranges(op: &Op) -> bool {
     matches!(op, Op::ShapeCast | Op::Transpose(_) | Op::Broadcast | Op::ExtractSlice(_) | Op::Deinterleave)
-        || matches!(op, Op::Extract(at) if !at.is_poison())
+        || matches!(op, Op::Extract(at) if at.is_static() && !at.is_poison())
 }
 
 fn mask_bits(sizes: &[i64], ty: Type, count: u32) -> Vec<Bits> {

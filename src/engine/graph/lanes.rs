@@ -89,13 +89,6 @@ pub struct LaneStore {
 }
 
 impl LaneStore {
-    pub fn clear(&mut self) {
-        self.tables.clear();
-        self.patches.clear();
-        self.mapped.clear();
-        self.constants.clear();
-    }
-
     pub fn constant(&mut self, bits: Bits) -> Lane {
         Lane::constant(self.constants.insert_full(bits).0 as u32)
     }

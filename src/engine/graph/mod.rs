@@ -16,14 +16,14 @@ use std::hash::BuildHasher;
 use egg::{EGraph, Id, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Op, Type};
+use crate::ir::{Op, Position, Type};
 use analysis::LaneAnalysis;
 
 pub use analysis::Facts;
 pub use lanes::{Lane, LaneStore, Lanes, TABLE_LANES};
 pub use node::{Args, Head, Node, OpKey, Pin, no_result};
 pub use rule::{Rule, RuleKind, RuleSet};
-pub use saturate::{Firing, Rewriter};
+pub use saturate::{Reason, Rewriter};
 pub use term::{Expr, Term};
 
 /// The name under which two nodes with the same lanes are merged.
@@ -48,14 +48,6 @@ pub enum Added {
 }
 
 impl Graph {
-    /// Empties it, keeping the memory that it can.
-    pub fn clear(&mut self) {
-        let mut analysis = std::mem::take(&mut self.egraph.analysis);
-        analysis.clear();
-        self.egraph = EGraph::new(analysis);
-        self.by_lanes.clear();
-    }
-
     /// The head of the first result of a pure op.
     pub fn head(&mut self, op: &Op, ty: Type) -> Head {
         Head { op: self.egraph.analysis.intern(op), which: 0, pin: Pin::PURE, ty }
@@ -129,6 +121,21 @@ impl Graph {
         let facts = *self.facts(to);
         self.egraph.union_trusted(to, from, reason);
         self.egraph[to].data = facts;
+    }
+
+    /// Restores congruence after two classes that both had users were equated.
+    pub fn rebuild(&mut self) {
+        self.egraph.rebuild();
+    }
+
+    /// Whether some lane of some class may be poison as a result of moves.
+    pub fn has_poison(&self) -> bool {
+        let makes_poison = |node: &Node| match self.op(node.head.op) {
+            Op::Shuffle(mask) => mask.contains(&Position::POISON),
+            Op::Extract(at) | Op::Insert(at) => at.is_poison(),
+            op => *op == Op::Poison,
+        };
+        self.egraph.nodes().iter().any(makes_poison)
     }
 
     pub fn find(&self, id: Id) -> Id {

@@ -35,11 +35,6 @@ pub struct Patches {
 }
 
 impl Patches {
-    pub fn clear(&mut self) {
-        self.halves.clear();
-        self.covers.clear();
-    }
-
     /// The tree that holds the `count` lanes of `base`.
     pub fn whole(&mut self, base: Lanes, count: u32) -> Tree {
         Tree { root: self.add_cover(base, 0), height: count.next_power_of_two().ilog2() as u8 }

@@ -15,11 +15,18 @@ use crate::ops::{self, Meaning};
 const MAX_FIRINGS: u32 = 48;
 
 /// One step from a node to a simpler one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Firing {
-    pub rule: &'static str,
-    pub from: Id,
+    pub reason: Reason,
     pub to: Id,
+}
+
+/// The rule behind a step.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub rule: &'static str,
+    /// What the rule had to say about this very match.
+    pub detail: Option<Box<str>>,
 }
 
 /// Adds the nodes of a program to a graph, with all that the rules make of them.
@@ -28,7 +35,8 @@ pub struct Rewriter<'r> {
     /// Whether rules also fire on the results of rules.
     chains: bool,
     fuel: u32,
-    pub firings: Vec<Firing>,
+    /// By node: the step that leads on from it.
+    firings: Vec<Option<Firing>>,
     /// How often `MAX_FIRINGS` was reached.
     pub exhausted: usize,
 }
@@ -44,6 +52,22 @@ impl<'r> Rewriter<'r> {
         self.add_and_fire(graph, node)
     }
 
+    /// The step that leads on from `node`.
+    pub fn firing(&self, node: Id) -> Option<&Firing> {
+        self.firings.get(usize::from(node))?.as_ref()
+    }
+
+    /// Whether a rule matched `node`.
+    pub fn has_fired(&self, node: Id) -> bool {
+        self.firing(node).is_some_and(|firing| firing.reason.rule != SAME_LANES)
+    }
+
+    fn record(&mut self, from: Id, reason: Reason, to: Id) {
+        let from = usize::from(from);
+        self.firings.resize(self.firings.len().max(from + 1), None);
+        self.firings[from] = Some(Firing { reason, to });
+    }
+
     fn add_and_fire(&mut self, graph: &mut Graph, node: Node) -> Result<Id, Bug> {
         if self.fuel == 0 {
             self.exhausted += usize::from(self.chains);
@@ -52,21 +76,20 @@ impl<'r> Rewriter<'r> {
         let pin = node.head.pin;
         let (id, added) = graph.add(node);
         if added == Added::Twin {
-            self.firings.push(Firing { rule: SAME_LANES, from: id, to: graph.facts(id).simplest });
+            self.record(id, Reason { rule: SAME_LANES, detail: None }, graph.facts(id).simplest);
         }
         if added != Added::Fresh {
             return Ok(id);
         }
         let term = Term::new(graph, id);
         let matched = self.rules.rooted_at(term.op()).find_map(|rule| Some((rule, (rule.0.apply)(term)?)));
-        let Some(((rule, reason), result)) = matched else { return Ok(id) };
+        let Some(((rule, symbol), mut result)) = matched else { return Ok(id) };
         let ty = term.ty();
         self.fuel -= 1;
-        let firing = self.firings.len();
-        self.firings.push(Firing { rule: rule.name, from: id, to: id });
-        let is_new = matches!(result.0, Shape::Apply(..));
+        let detail = result.detail.take();
+        let is_new = matches!(result.shape, Shape::Apply(..));
         let to = self.add_expr(graph, result, pin, rule)?;
-        self.firings[firing].to = to;
+        self.record(id, Reason { rule: rule.name, detail }, to);
         let facts = *graph.facts(to);
         if facts.ty != ty {
             return Err(Bug::new(
@@ -80,7 +103,7 @@ impl<'r> Rewriter<'r> {
                 graph.egraph[id].data.simplest = to;
             }
         } else if rule.kind == RuleKind::Equality {
-            graph.equate(id, to, *reason);
+            graph.equate(id, to, *symbol);
         } else {
             graph.egraph[id].data.refined = Some(facts.refined.unwrap_or(to));
         }
@@ -89,7 +112,7 @@ impl<'r> Rewriter<'r> {
 
     /// Ops that touch memory take `pin`, that of the op which they replace.
     fn add_expr(&mut self, graph: &mut Graph, expr: Expr, pin: Pin, rule: &Rule) -> Result<Id, Bug> {
-        let (op, operands, ty) = match expr.0 {
+        let (op, operands, ty) = match expr.shape {
             Shape::Class(class) => return Ok(class),
             Shape::Apply(op, operands, ty) => (op, operands, ty),
         };

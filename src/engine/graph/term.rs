@@ -130,7 +130,10 @@ impl PartialEq for Term<'_> {
 /// let zeros = Expr::op(Op::Broadcast, [zero], Type::fixed(&[4], Type::f32()));
 /// ```
 #[derive(Clone, Debug)]
-pub struct Expr(pub(super) Shape);
+pub struct Expr {
+    pub(super) shape: Shape,
+    pub(super) detail: Option<Box<str>>,
+}
 
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
@@ -139,15 +142,24 @@ pub(super) enum Shape {
 }
 
 impl Expr {
+    fn new(shape: Shape) -> Self {
+        Expr { shape, detail: None }
+    }
+
+    /// The same result, with words for an explanation that fit this match better than the rule's summary.
+    pub fn because(self, detail: impl Into<Box<str>>) -> Self {
+        Expr { detail: Some(detail.into()), ..self }
+    }
+
     /// `op` applied to `operands`, with one result of type `ty`. A store takes the [type](Term::ty) of the
     /// store that it replaces.
     pub fn op<E: Into<Expr>>(op: Op, operands: impl IntoIterator<Item = E>, ty: Type) -> Self {
-        Expr(Shape::Apply(op, operands.into_iter().map(Into::into).collect(), ty))
+        Expr::new(Shape::Apply(op, operands.into_iter().map(Into::into).collect(), ty))
     }
 
     /// An `arith.constant`.
     pub fn constant(value: Constant, ty: Type) -> Self {
-        Expr(Shape::Apply(Op::Constant(value), Vec::new(), ty))
+        Expr::new(Shape::Apply(Op::Constant(value), Vec::new(), ty))
     }
 
     /// The constant with these bits in every lane.
@@ -157,7 +169,7 @@ impl Expr {
 
     /// A `ub.poison`.
     pub fn poison(ty: Type) -> Self {
-        Expr(Shape::Apply(Op::Poison, Vec::new(), ty))
+        Expr::new(Shape::Apply(Op::Poison, Vec::new(), ty))
     }
 
     /// No op at all, in the place of one that has no result.
@@ -168,6 +180,6 @@ impl Expr {
 
 impl From<Term<'_>> for Expr {
     fn from(term: Term<'_>) -> Self {
-        Expr(Shape::Class(term.id))
+        Expr::new(Shape::Class(term.id))
     }
 }

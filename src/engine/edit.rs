@@ -1,0 +1,86 @@
+//! Edits to the IR. They are worked out on a shared module, in parallel, and then applied in order.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Ir, Op, OpId, Order, Origin, Type, Value};
+
+#[derive(Default)]
+pub struct Edit {
+    /// Each comes after those that it uses.
+    pub new_ops: Vec<NewOp>,
+    pub replaced: Vec<(Value, Operand)>,
+    /// Ops without results that go. The others go once they are dead.
+    pub erased: Vec<OpId>,
+}
+
+pub struct NewOp {
+    pub before: OpId,
+    pub op: Op,
+    pub operands: SmallVec<[Operand; 2]>,
+    /// The type of each of its `results`.
+    pub ty: Type,
+    pub results: u8,
+    pub annotated: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operand {
+    Old(Value),
+    /// A result of an op of the same edit.
+    New {
+        op: u32,
+        which: u32,
+    },
+}
+
+impl Edit {
+    pub fn is_empty(&self) -> bool {
+        self.replaced.is_empty() && self.erased.is_empty()
+    }
+}
+
+/// Applies edits that were worked out for `order`, which they outdate.
+pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) {
+    let mut replacements: Vec<Value> = (0..ir.values.len()).map(Value::new).collect();
+    let mut is_erased = vec![false; ir.ops.len()];
+    let mut added: Vec<(u32, OpId)> = Vec::new();
+    for edit in edits {
+        let first = ir.ops.len();
+        let value = |ir: &Ir, operand| match operand {
+            Operand::Old(value) => Some(value),
+            Operand::New { op, which } => ir.ops[first + op as usize].results.get(which as usize),
+        };
+        for NewOp { before, op, operands, ty, results, annotated } in edit.new_ops {
+            let operands = operands.into_iter().filter_map(|operand| value(ir, operand)).collect();
+            let (block, origin) = (ir[before].block, Origin::Replaces(ir.input_op(before)));
+            let id = ir.make_op(block, op, operands, std::iter::repeat_n(Some(ty), results.into()), origin);
+            ir[id].annotated = annotated;
+            added.push((order.site(ir, before).time, id));
+        }
+        for (old, operand) in edit.replaced {
+            let Some(new) = value(ir, operand) else { continue };
+            replacements[old.index()] = new;
+            if matches!(operand, Operand::New { .. }) && ir[new].named_after.is_none() {
+                ir[new].named_after = Some(ir[old].named_after.unwrap_or(old));
+            }
+        }
+        edit.erased.iter().for_each(|op| is_erased[op.index()] = true);
+    }
+    added.sort_by_key(|&(time, _)| time);
+    let mut added = added.into_iter().peekable();
+    for &op in &order.ops {
+        let block = ir[op].block;
+        ir[block].ops.clear();
+    }
+    for &op in &order.ops {
+        let time = order.site(ir, op).time;
+        let before = std::iter::from_fn(|| added.next_if(|&(at, _)| at == time)).map(|(_, op)| op);
+        for op in before.chain((!is_erased[op.index()]).then_some(op)) {
+            for operand in &mut ir[op].operands {
+                *operand = replacements.get(operand.index()).copied().unwrap_or(*operand);
+            }
+            let block = ir[op].block;
+            ir[block].ops.push(op);
+        }
+    }
+}

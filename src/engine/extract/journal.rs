@@ -1,0 +1,77 @@
+//! What extraction did, and why.
+
+use egg::Id;
+
+use super::program::{Program, SlotId, Source};
+use crate::engine::Picture;
+pub use crate::engine::graph::Reason;
+use crate::engine::graph::{Rewriter, SAME_LANES};
+use crate::ir::{OpId, Value};
+
+/// A step of the engine that is not a [`Rule`](crate::Rule): its name and what it does.
+pub type Builtin = (&'static str, &'static str);
+
+pub const SAME_OP: Builtin = ("same-op", "the same op on the same operands is in scope");
+pub const RECIPE: Builtin = ("recipe", "a recipe gives these lanes at less cost, or in the canonical way");
+pub const NETWORK: Builtin =
+    ("shuffle-network", "rows that draw on the same rows share a network of shuffles");
+pub const SINK: Builtin =
+    ("move-operands", "moving the operands of an elementwise op is cheaper than moving its result");
+pub const HOIST: Builtin =
+    ("move-result", "moving the result of an elementwise op is cheaper than moving its operands");
+pub const UNUSED_LANES: Builtin = ("unread-lanes", "lanes that no user reads may hold anything");
+pub const LANES: Builtin = (SAME_LANES, "another value has the same lanes");
+
+pub const BUILTINS: [Builtin; 7] = [SAME_OP, LANES, RECIPE, NETWORK, SINK, HOIST, UNUSED_LANES];
+
+/// A value, or a store, that was replaced.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub op: OpId,
+    pub value: Option<Value>,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    /// Whether to keep `changes`.
+    pub is_detailed: bool,
+    pub changes: Vec<Change>,
+    /// How often each rule led to a change.
+    pub fired: Vec<(&'static str, usize)>,
+    pub budgets_reached: usize,
+    pub picture: Option<Picture>,
+    /// Pairs of nodes that a move across an elementwise op has shown to be equal.
+    pub equal: Vec<(Id, Id, &'static str)>,
+}
+
+impl Journal {
+    /// Notes that the rules which fired on the node of `slot` have replaced it.
+    pub fn rules(&mut self, program: &Program, slot: SlotId, rewriter: &Rewriter) {
+        let mut reasons = smallvec::SmallVec::<[&Reason; 4]>::new();
+        let mut node = program[slot].node;
+        while let Some(firing) = rewriter.firing(node) {
+            reasons.push(&firing.reason);
+            // An older node is an operand or a twin, and what became of it is its own story.
+            if firing.to <= node {
+                break;
+            }
+            node = firing.to;
+        }
+        let merged = [&Reason { rule: SAME_OP.0, detail: None }];
+        self.note(program, slot, if reasons.is_empty() { &merged } else { &reasons });
+    }
+
+    pub fn note(&mut self, program: &Program, slot: SlotId, reasons: &[&Reason]) {
+        for reason in reasons {
+            match self.fired.iter_mut().find(|(name, _)| *name == reason.rule) {
+                Some((_, count)) => *count += 1,
+                None => self.fired.push((reason.rule, 1)),
+            }
+        }
+        if let Some(op) = program[slot].place.op.filter(|_| self.is_detailed) {
+            let value = if let Source::Input(value) = program[slot].source { value } else { None };
+            self.changes.push(Change { op, value, reasons: reasons.iter().copied().cloned().collect() });
+        }
+    }
+}

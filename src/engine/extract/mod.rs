@@ -1,0 +1,146 @@
+//! Extraction: chooses the cheapest ops for one island, from its e-graph and its lane maps.
+
+mod cook;
+mod demand;
+mod emit;
+mod inspect;
+pub mod journal;
+mod load;
+mod network;
+mod program;
+mod replan;
+mod through;
+mod transaction;
+
+use super::edit::Edit;
+use super::graph::{Head, Rewriter};
+use super::recipes::Pantry;
+use super::survey::Survey;
+use super::target::Prices;
+use super::{Bug, Options};
+use crate::ir::{Ir, Op, OpId, Order, Type};
+use crate::ops::{self, Meaning};
+use journal::{Builtin, Journal, Reason};
+use program::{Place, Program, SlotId, SlotIds};
+use transaction::Transaction;
+
+/// What all islands of a round can see.
+pub struct Surroundings<'a> {
+    pub ir: &'a Ir,
+    pub order: &'a Order,
+    pub survey: &'a Survey,
+    pub options: &'a Options<'a>,
+    pub prices: &'a Prices<'a>,
+    /// Whether a root takes its canonical form at equal cost.
+    pub takes_ties: bool,
+}
+
+/// Works out the edits to one island, whose ops are in order.
+pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), Bug> {
+    let options = around.options;
+    let mut extraction = Extraction {
+        program: Program::new(around.order, around.prices, ops.len()),
+        transaction: Transaction::default(),
+        pantry: Pantry::default(),
+        journal: Journal { is_detailed: options.explains, ..Journal::default() },
+        recent: Vec::new(),
+        dense_lanes: 0,
+        takes_ties: around.takes_ties,
+        audits: options.verify_each,
+        fault: None,
+        is_exact: false,
+    };
+    let mut rewriter = Rewriter::new(options.rules, !options.single_fold);
+    extraction.load(around, ops, &mut rewriter)?;
+    extraction.is_exact = options.pictures && !extraction.program.graph.has_poison();
+    if !options.single_fold {
+        let enabled = |step: Builtin| !options.disabled.iter().any(|name| name == step.0);
+        if enabled(journal::RECIPE) {
+            extraction.replan_each();
+        }
+        if enabled(journal::SINK) {
+            extraction.sink_moves();
+        }
+        if enabled(journal::HOIST) {
+            extraction.hoist_computations();
+        }
+        if enabled(journal::RECIPE) {
+            extraction.replan_webs();
+        }
+        if enabled(journal::UNUSED_LANES) {
+            extraction.drop_unread_lanes();
+        }
+    }
+    extraction.journal.budgets_reached += rewriter.exhausted;
+    if let Some(bug) = extraction.fault {
+        return Err(bug);
+    }
+    extraction.journal.picture = options.pictures.then(|| extraction.picture());
+    Ok((extraction.program.edit(), extraction.journal))
+}
+
+pub struct Extraction<'a> {
+    program: Program<'a>,
+    transaction: Transaction,
+    pantry: Pantry,
+    journal: Journal,
+    /// The moves that were last kept or made, which later recipes may take lanes from.
+    recent: Vec<SlotId>,
+    /// The most lanes that a new dense constant may have.
+    dense_lanes: usize,
+    takes_ties: bool,
+    /// Whether each change is checked, and the first fault that this found.
+    audits: bool,
+    fault: Option<Bug>,
+    /// Whether moves across elementwise ops are known to be equalities, as they are without poison lanes.
+    is_exact: bool,
+}
+
+impl Extraction<'_> {
+    /// A slot for `head` over `args` that the rest of the open transaction can share.
+    fn make(&mut self, head: Head, args: SlotIds, place: Place) -> SlotId {
+        let slot = self.program.make(head, args, place);
+        if !self.program[slot].state.is_live {
+            self.transaction.offer(&mut self.program, slot);
+            self.recent.extend(self.program[slot].is_mapped.then_some(slot));
+        }
+        slot
+    }
+
+    /// A slot for `op` over `args`, if that is valid and the target allows it.
+    fn introduce(&mut self, op: &Op, args: &[SlotId], ty: Type, place: Place) -> Option<SlotId> {
+        let types = self.program.types(args.iter().copied());
+        self.program.prices.of_new(op, &types, ty)?;
+        (ops::check(op, &types, &[ty]) == Ok(Meaning::Defined)).then_some(())?;
+        let head = self.program.graph.head(op, ty);
+        Some(self.make(head, args.into(), place))
+    }
+
+    /// Ends the open transaction, in which `step` has tried to replace `roots`.
+    fn close(&mut self, keep: bool, roots: &[SlotId], step: Builtin) {
+        if !keep {
+            self.transaction.abort(&mut self.program);
+            let count = self.program.ids().end;
+            while self.recent.pop_if(|slot| *slot >= count).is_some() {}
+            return;
+        }
+        self.commit(roots, step.0);
+        for &root in roots.iter().filter(|&&root| self.program[root].state.replacement.is_some()) {
+            self.journal.note(&self.program, root, &[&Reason { rule: step.0, detail: None }]);
+            if self.is_exact && [journal::SINK, journal::HOIST].contains(&step) {
+                self.journal.equal.push((
+                    self.program[root].node,
+                    self.program[self.program.current(root)].node,
+                    step.0,
+                ));
+            }
+        }
+    }
+
+    fn commit(&mut self, roots: &[SlotId], rule: &'static str) {
+        if self.audits && self.fault.is_none() {
+            self.fault = self.program.audit(roots, rule).err();
+        }
+        self.transaction.commit(&mut self.program);
+    }
+}

@@ -1,0 +1,168 @@
+//! Recipes that change the shape of the question: the last op, or the first, has one operand.
+
+use smallvec::SmallVec;
+
+use super::geometry::{Bounds, Piece};
+use super::{After, Best, Holder, Pick, Picks, Plan, Search, Want};
+use crate::engine::Cost;
+use crate::ir::{Dim, Ints, Op, Type};
+use crate::ops::{self, LaneMap};
+
+/// Shapes are suggested by this many holders at most.
+const MAX_SUGGESTIONS: usize = 3;
+
+type Dims = SmallVec<[Dim; 4]>;
+
+impl Search<'_> {
+    /// A broadcast of something smaller, where the wanted lanes repeat along some dimensions.
+    pub(super) fn repeated(&mut self, want: Want, limit: Cost) -> Option<Plan> {
+        let (mut dims, mut picks) = (Dims::from_slice(want.ty.dims()), Picks::from_slice(want.picks));
+        let mut width = picks.len();
+        for (dim, &size) in dims.iter_mut().zip(want.ty.sample_shape()) {
+            width /= size as usize;
+            if let Some(once) = (size > 1).then(|| without_repeats(&picks, width, size as usize)).flatten() {
+                (*dim, picks) = (Dim::fixed(1), once);
+            }
+        }
+        // A scalar cannot be reshaped, so a single lane is broadcast even to a vector of one lane.
+        if picks.len() == want.picks.len() && picks.len() > 1 {
+            return None;
+        }
+        let units = dims.iter().take_while(|dim| dim.is_unit()).count();
+        let mut best = Best { plan: None, limit, floor: self.prices.unit };
+        for dropped in [units].into_iter().chain((units > 0 && picks.len() > 1).then_some(0)) {
+            let ty =
+                if dropped == dims.len() { want.ty.element() } else { want.ty.with_dims(&dims[dropped..]) };
+            let once = Want { ty, picks: &picks };
+            best.consider(|limit| self.step_over(Op::Broadcast, once, want.ty, limit, After::default()));
+        }
+        best.plan
+    }
+
+    /// A shape_cast of the same lanes, in a shape that suits a holder or else flat.
+    pub(super) fn reshaped(
+        &mut self,
+        want: Want,
+        holders: &[u32],
+        limit: Cost,
+        after: After,
+    ) -> Option<Plan> {
+        let lanes = want.ty.min_lanes()?;
+        let mut shapes = SmallVec::<[Dims; 8]>::new();
+        let mut suggest = |row: &[Dim]| {
+            let width: u64 = row.iter().map(|dim| dim.size).product();
+            let scalable = want.ty.is_scalable() && !row.iter().any(|dim| dim.scalable);
+            let dims: Dims =
+                [Dim { size: lanes / width, scalable }].into_iter().chain(row.iter().copied()).collect();
+            if lanes % width == 0 && dims[..] != *want.ty.dims() && !shapes.contains(&dims) {
+                shapes.push(dims);
+            }
+        };
+        for &holder in holders.iter().filter(|&&holder| holder != Pick::CONSTANTS).take(MAX_SUGGESTIONS) {
+            let dims = self.holder(holder).ty.dims();
+            suggest(dims.get(1..).unwrap_or_default());
+            if let [rows, columns] = *dims
+                && holders.len() == 1
+                && rows.size * columns.size == lanes
+            {
+                suggest(&[rows]);
+            }
+        }
+        suggest(&[]);
+        let mut best = Best { plan: None, limit, floor: self.prices.unit * holders.len().max(2) as u64 };
+        for dims in shapes {
+            best.consider(|limit| {
+                let ty = Some(want.ty.with_dims(&dims))
+                    .filter(|ty| ty.sample_lanes() == want.ty.sample_lanes())?;
+                self.step_over(
+                    Op::ShapeCast,
+                    Want { ty, ..want },
+                    want.ty,
+                    limit,
+                    After { reshape: true, ..after },
+                )
+            });
+        }
+        best.plan
+    }
+
+    /// A recipe over a row, a slice, a transpose or a reshaping of the only holder.
+    pub(super) fn prepared(&mut self, holder: u32, want: Want, limit: Cost) -> Option<Plan> {
+        let from = Some(self.holder(holder).ty).filter(|ty| ty.is_vector())?;
+        let mut best = Best { plan: None, limit, floor: self.prices.unit * 2 };
+        let bounds = Bounds::around(from, want.filled().map(|(_, pick)| pick.index))?;
+        let mut cut = |piece: Option<Piece>, limit| {
+            let (window, piece) = (piece.as_ref()?.window()?, piece?);
+            self.over_prepared(holder, piece.extract(), piece.ty, want, limit, |lane| window.place(lane))
+        };
+        best.consider(|limit| cut(bounds.row(bounds.depth()), limit));
+        best.consider(|limit| cut(bounds.slice(0), limit));
+        if let [rows, columns] = *from.dims() {
+            best.consider(|limit| {
+                let (swap, ty) = (Op::Transpose(Ints::from_slice(&[1, 0])), from.with_dims(&[columns, rows]));
+                let LaneMap::Gather(back) = ops::lane_map(&swap, &[ty], from, 0)? else { return None };
+                self.over_prepared(holder, swap.clone(), ty, want, limit, |lane| Some(back.lane(lane)))
+            });
+        }
+        for dims in operand_shapes(from, want.ty) {
+            best.consider(|limit| {
+                let ty = Some(from.with_dims(&dims)).filter(|ty| ty.sample_lanes() == from.sample_lanes())?;
+                self.over_prepared(holder, Op::ShapeCast, ty, want, limit, Some)
+            });
+        }
+        best.plan
+    }
+
+    /// A recipe over `op` of the holder, where each lane of the holder has gone to its `place`.
+    fn over_prepared(
+        &mut self,
+        holder: u32,
+        op: Op,
+        ty: Type,
+        want: Want,
+        limit: Cost,
+        place: impl Fn(u32) -> Option<u32>,
+    ) -> Option<Plan> {
+        let prepared = self.step(op, &[self.held(holder)], ty)?;
+        let holder = self.pantry.holders.len() as u32;
+        self.pantry.holders.push(Holder { part: prepared.part, ty, lanes: None });
+        let moved = |&pick: &Pick| {
+            if pick.is_hole() { Some(pick) } else { Some(Pick { holder, index: place(pick.index)? }) }
+        };
+        let picks: Picks = want.picks.iter().map(moved).collect::<Option<_>>()?;
+        let after = After { reshape: false, preparation: true };
+        let plan = self.solve_after(Want { picks: &picks, ..want }, limit - prepared.cost, after)?;
+        Some(Plan { cost: plan.cost + prepared.cost, ..plan })
+    }
+}
+
+/// The picks with a dimension of `size` rows of `width` reduced to one row, if one row serves for all.
+fn without_repeats(picks: &[Pick], width: usize, size: usize) -> Option<Picks> {
+    let mut once = Picks::new();
+    for block in picks.chunks(width * size) {
+        let start = once.len();
+        once.extend_from_slice(&block[..width]);
+        for row in block.chunks(width).skip(1) {
+            once[start..].iter_mut().zip(row).all(|(pick, &other)| pick.unify(other)).then_some(())?;
+        }
+    }
+    Some(once)
+}
+
+/// Shapes for the lanes of `from` out of which one op could make `to`: it differs in one dimension, or is
+/// `to` reversed.
+fn operand_shapes(from: Type, to: Type) -> SmallVec<[Dims; 4]> {
+    let mut shapes = SmallVec::<[Dims; 4]>::new();
+    let (Some(have), Some(need)) = (from.min_lanes(), to.min_lanes()) else { return shapes };
+    if have == need && to.rank() > 1 {
+        shapes.push(to.dims().iter().rev().copied().collect());
+    } else if to.rank() > 1 {
+        for (axis, dim) in to.dims().iter().enumerate().filter(|(_, dim)| have % (need / dim.size) == 0) {
+            let mut dims = Dims::from_slice(to.dims());
+            dims[axis].size = have / (need / dim.size);
+            shapes.push(dims);
+        }
+    }
+    shapes.retain(|dims| dims[..] != *from.dims());
+    shapes
+}

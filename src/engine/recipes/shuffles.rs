@@ -1,0 +1,262 @@
+//! Trees of shuffles, and interleaves.
+
+use smallvec::SmallVec;
+
+use super::geometry::Piece;
+use super::{Pick, Picks, Plan, Search, Want};
+use crate::engine::Cost;
+use crate::engine::graph::TABLE_LANES;
+use crate::ir::{Dim, Op, Position, Type};
+
+/// A holder is reshaped as a whole only if it has at most this many lanes for each that is wanted.
+const MAX_WASTE: usize = 64;
+
+/// A row of one of the vectors that a tree of shuffles starts from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Row {
+    leaf: u32,
+    row: u32,
+}
+
+type Rows = SmallVec<[Option<Row>; 16]>;
+
+/// Where one row of the result comes from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Supply {
+    /// It lies whole in a holder, as this row of the holder's lanes.
+    Whole {
+        holder: u32,
+        row: u32,
+    },
+    Constants,
+    /// It has to be put together first.
+    Assembled,
+    Anything,
+}
+
+impl Search<'_> {
+    /// A tree of shuffles over the vectors that hold whole rows, the constants, and the remaining rows.
+    pub(super) fn shuffled(&mut self, want: Want, holders: &[u32], limit: Cost) -> Option<Plan> {
+        let row_dims = want.ty.dims().get(1..).filter(|_| !want.ty.is_scalable())?;
+        if holders.iter().any(|&holder| holder != Pick::CONSTANTS && self.holder(holder).ty.is_scalable()) {
+            return None;
+        }
+        let width = want.picks.len() / want.ty.sample_shape()[0] as usize;
+        let supplies: SmallVec<[Supply; 16]> = want.picks.chunks(width).map(|row| self.supply(row)).collect();
+        let mut by_supply: SmallVec<[u32; 16]> = (0..supplies.len() as u32).collect();
+        by_supply.sort_by_key(|&at| supplies[at as usize]);
+        let same_leaf = |&a: &u32, &b: &u32| match (supplies[a as usize], supplies[b as usize]) {
+            (Supply::Whole { holder: a, .. }, Supply::Whole { holder: b, .. }) => a == b,
+            (a, b) => a == b,
+        };
+        let groups =
+            by_supply.chunk_by(same_leaf).filter(|group| supplies[group[0] as usize] != Supply::Anything);
+        let mut spent = self.prices.unit * (groups.clone().count() as u64 - 1).max(1);
+        let mut leaves = SmallVec::<[Plan; 4]>::new();
+        let mut rows: Rows = smallvec::smallvec![None; supplies.len()];
+        for group in groups {
+            let (leaf, before) = (leaves.len() as u32, leaves.len());
+            match supplies[group[0] as usize] {
+                _ if spent >= limit => return None,
+                Supply::Whole { holder, .. } => {
+                    let row_of = |&at: &u32| {
+                        if let Supply::Whole { row, .. } = supplies[at as usize] {
+                            (at, row)
+                        } else {
+                            (at, 0)
+                        }
+                    };
+                    self.leaves_of(
+                        holder,
+                        want,
+                        row_dims,
+                        group.iter().map(row_of),
+                        &mut leaves,
+                        &mut rows,
+                        limit - spent,
+                    )?;
+                }
+                Supply::Constants => {
+                    let picks = want.only(|lane, _| supplies[lane as usize / width] == Supply::Constants);
+                    leaves.push(self.constant(Want { picks: &picks, ..want })?);
+                    group.iter().for_each(|&at| rows[at as usize] = Some(Row { leaf, row: at }));
+                }
+                _ => leaves.push(self.assembled(want, group, leaf, &mut rows, limit - spent)?),
+            }
+            spent = spent + leaves[before..].iter().map(|leaf| leaf.cost).sum();
+        }
+        (spent < limit).then(|| self.tree(&leaves, 0, &rows, want.ty))?
+    }
+
+    fn supply(&self, row: &[Pick]) -> Supply {
+        let mut filled = (0..).zip(row).filter(|(_, pick)| !pick.is_hole());
+        let Some((lane, &Pick { holder, index })) = filled.next() else { return Supply::Anything };
+        if holder == Pick::CONSTANTS {
+            return if filled.all(|(_, pick)| pick.holder == holder) {
+                Supply::Constants
+            } else {
+                Supply::Assembled
+            };
+        }
+        let (ty, width) = (self.holder(holder).ty, row.len() as u32);
+        let is_whole = ty.is_vector()
+            && (width == 1
+                || index % width == lane
+                    && ty.sample_lanes().is_some_and(|lanes| lanes % width == 0)
+                    && filled.all(|(at, &pick)| pick == Pick { holder, index: index - lane + at }));
+        if is_whole { Supply::Whole { holder, row: index / width } } else { Supply::Assembled }
+    }
+
+    /// Brings the rows of `holder` into a shape that a shuffle takes. `uses` lists each row of the result
+    /// with the holder's row that it wants, in the order of the latter.
+    #[expect(clippy::too_many_arguments, reason = "one step of `shuffled`, which owns these")]
+    fn leaves_of(
+        &mut self,
+        holder: u32,
+        want: Want,
+        row_dims: &[Dim],
+        uses: impl DoubleEndedIterator<Item = (u32, u32)> + Clone,
+        leaves: &mut SmallVec<[Plan; 4]>,
+        rows: &mut Rows,
+        limit: Cost,
+    ) -> Option<()> {
+        let held = self.held(holder);
+        let (dims, rank) = (held.ty.dims(), want.ty.rank());
+        let (lanes, width) = (held.ty.sample_lanes()?, want.picks.len() as u32 / want.ty.sample_shape()[0]);
+        let leaf = leaves.len() as u32;
+        // The holder may be an array of vectors of the right shape.
+        let block_rows =
+            (dims.len() >= rank && dims.ends_with(row_dims)).then(|| dims[dims.len() - rank].size as u32);
+        let whole = if block_rows.is_some() && dims.len() == rank {
+            Some(held)
+        } else {
+            let (first, last) = (uses.clone().next()?.1, uses.clone().next_back()?.1);
+            let one_block = block_rows.is_some_and(|count| first / count == last / count);
+            let flat = with_rows(want.ty, lanes / width);
+            self.existing_run(holder, flat, 0).or_else(|| {
+                let affordable = !one_block && lanes as usize <= MAX_WASTE * want.picks.len();
+                affordable.then(|| self.step(Op::ShapeCast, &[held], flat))?
+            })
+        };
+        if let Some(whole) = whole {
+            leaves.push(whole);
+            uses.for_each(|(at, row)| rows[at as usize] = Some(Row { leaf, row }));
+            return Some(());
+        }
+        let (count, mut block, mut spent) = (block_rows?, None, Cost::ZERO);
+        for (at, row) in uses {
+            if block.replace(row / count) != Some(row / count) {
+                let start = row / count * count * width;
+                let piece = Piece::row(held.ty, start, dims.len() - rank)?;
+                let plan = self.existing_run(holder, piece.ty, start);
+                let plan = plan.or_else(|| self.step(piece.extract(), &[held], piece.ty))?;
+                spent = Some(spent + plan.cost).filter(|&spent| spent < limit)?;
+                leaves.push(plan);
+            }
+            rows[at as usize] = Some(Row { leaf: leaves.len() as u32 - 1, row: row % count });
+        }
+        Some(())
+    }
+
+    /// A value in scope of type `ty` that holds the holder's lanes from `start` on.
+    fn existing_run(&self, holder: u32, ty: Type, start: u32) -> Option<Plan> {
+        let count = ty.sample_lanes().filter(|&count| count <= TABLE_LANES)?;
+        let picks: Picks = (start..start + count).map(|index| Pick { holder, index }).collect();
+        self.existing(Want { ty, picks: &picks })
+    }
+
+    /// A vector that holds once each of the rows of `want` that `group` lists.
+    fn assembled(
+        &mut self,
+        want: Want,
+        group: &[u32],
+        leaf: u32,
+        rows: &mut Rows,
+        limit: Cost,
+    ) -> Option<Plan> {
+        let width = want.picks.len() / rows.len();
+        let mut picks = Picks::new();
+        for &at in group {
+            let wanted = &want.picks[at as usize * width..][..width];
+            let serves = |row: &[Pick]| wanted.iter().zip(row).all(|(pick, &other)| pick.accepts(other));
+            let row = picks.chunks(width).take(TABLE_LANES as usize).position(serves).unwrap_or_else(|| {
+                picks.extend_from_slice(wanted);
+                picks.len() / width - 1
+            });
+            rows[at as usize] = Some(Row { leaf, row: row as u32 });
+        }
+        let count = picks.len() / width;
+        if leaf == 0 && count == group.len() {
+            return None;
+        }
+        if picks.len() == 1 && leaf > 0 {
+            // A shuffle of two vectors of one type is what back ends do best.
+            picks = smallvec::smallvec![picks[0]; want.picks.len()];
+        }
+        self.solve(Want { ty: with_rows(want.ty, (picks.len() / width) as u32), picks: &picks }, limit)
+    }
+
+    /// Shuffles `rows` out of `leaves`, of which the first has the number `first`.
+    fn tree(&mut self, leaves: &[Plan], first: u32, rows: &[Option<Row>], like: Type) -> Option<Plan> {
+        let (left, right) = leaves.split_at(leaves.len().div_ceil(2));
+        let middle = first + left.len() as u32;
+        let mut side = |leaves: &[Plan], first: u32| {
+            if let [leaf] = *leaves {
+                return Some((leaf, None));
+            }
+            let ours = |row: &Option<Row>| {
+                row.is_some_and(|row| (first..first + leaves.len() as u32).contains(&row.leaf))
+            };
+            let mut held: Rows = rows.iter().copied().filter(ours).collect();
+            held.sort_unstable();
+            held.dedup();
+            Some((self.tree(leaves, first, &held, like)?, Some(held)))
+        };
+        let left = side(left, first)?;
+        let right = if right.is_empty() { (left.0, None) } else { side(right, middle)? };
+        let split = i64::from(left.0.ty.sample_shape()[0]);
+        let index = |&wanted: &Option<Row>| {
+            let Some(Row { leaf, row }) = wanted else { return Position::POISON };
+            let (held, start) = if leaf < middle { (&left.1, 0) } else { (&right.1, split) };
+            start
+                + held.as_ref().map_or(row as usize, |held| held.partition_point(|&other| other < wanted))
+                    as i64
+        };
+        self.step(
+            Op::Shuffle(rows.iter().map(index).collect()),
+            &[left.0, right.0],
+            with_rows(like, rows.len() as u32),
+        )
+    }
+
+    /// An interleave, where the even lanes have one holder and the odd lanes one.
+    pub(super) fn interleaved(&mut self, want: Want, limit: Cost) -> Option<Plan> {
+        let mut dims = SmallVec::<[Dim; 4]>::from_slice(want.ty.dims());
+        let last = dims.last_mut().filter(|last| last.size % 2 == 0)?;
+        last.size /= 2;
+        let halves = [0, 1].map(|parity| want.picks.iter().skip(parity).step_by(2));
+        let is_simple = |half: &std::iter::StepBy<_>| {
+            let mut holders = half.clone().filter(|pick: &&Pick| !pick.is_hole()).map(|pick| pick.holder);
+            holders.next().is_some_and(|first| holders.all(|holder| holder == first))
+        };
+        if !halves.iter().all(is_simple) {
+            return None;
+        }
+        let ty = want.ty.with_dims(&dims);
+        let limit = limit - self.prices.of_new(&Op::Interleave, &[ty, ty], want.ty)?;
+        let [even, odd] = halves.map(|half| half.copied().collect::<Picks>());
+        let left = self.solve(Want { ty, picks: &even }, limit)?;
+        let right = if odd == even { left } else { self.solve(Want { ty, picks: &odd }, limit - left.cost)? };
+        self.step(Op::Interleave, &[left, right], want.ty)
+    }
+}
+
+/// `like`, with this many rows.
+fn with_rows(like: Type, rows: u32) -> Type {
+    if like.sample_shape()[0] == rows {
+        return like;
+    }
+    let mut dims = SmallVec::<[Dim; 4]>::from_slice(like.dims());
+    dims[0].size = rows.into();
+    like.with_dims(&dims)
+}

@@ -1,0 +1,79 @@
+//! The question that a search answers.
+
+use smallvec::SmallVec;
+
+use crate::ir::Type;
+
+/// A value of this type with these lanes, in row-major order at the sample vscale.
+#[derive(Clone, Copy, Debug)]
+pub struct Want<'a> {
+    pub ty: Type,
+    pub picks: &'a [Pick],
+}
+
+/// One lane of a holder, a constant, or a hole, which may hold anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pick {
+    pub holder: u32,
+    pub index: u32,
+}
+
+pub type Picks = SmallVec<[Pick; 16]>;
+
+impl Pick {
+    /// The holder of holes.
+    pub const HOLES: u32 = u32::MAX;
+    /// The holder of constants, whose index is their number in the lane store.
+    pub const CONSTANTS: u32 = u32::MAX - 1;
+    pub const HOLE: Pick = Pick { holder: Self::HOLES, index: 0 };
+
+    pub fn is_hole(self) -> bool {
+        self.holder == Self::HOLES
+    }
+
+    /// Whether `other` will do where this is wanted.
+    pub fn accepts(self, other: Pick) -> bool {
+        self.is_hole() || self == other
+    }
+
+    /// Narrows this pick so that it also satisfies `other`. Returns whether one lane can do both.
+    pub fn unify(&mut self, other: Pick) -> bool {
+        if self.is_hole() {
+            *self = other;
+        }
+        other.accepts(*self)
+    }
+}
+
+impl Want<'_> {
+    /// The picks that are not holes, each with its lane of the result.
+    pub fn filled(&self) -> impl Iterator<Item = (u32, Pick)> + Clone {
+        (0..).zip(self.picks.iter().copied()).filter(|(_, pick)| !pick.is_hole())
+    }
+
+    pub fn first(&self) -> Option<(u32, Pick)> {
+        self.filled().next()
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.picks.iter().any(|pick| pick.is_hole())
+    }
+
+    /// The holders that it draws on, in increasing order, so with constants last.
+    pub fn holders(&self) -> SmallVec<[u32; 8]> {
+        let mut holders = SmallVec::<[u32; 8]>::new();
+        for (_, pick) in self.filled() {
+            if !holders.iter().rev().take(4).any(|&seen| seen == pick.holder) {
+                holders.push(pick.holder);
+            }
+        }
+        holders.sort_unstable();
+        holders.dedup();
+        holders
+    }
+
+    /// Its picks, with holes for those that `keep` turns down.
+    pub fn only(&self, keep: impl Fn(u32, Pick) -> bool) -> Picks {
+        (0..).zip(self.picks).map(|(lane, &pick)| if keep(lane, pick) { pick } else { Pick::HOLE }).collect()
+    }
+}

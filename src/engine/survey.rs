@@ -1,0 +1,161 @@
+//! What a round needs to know of the whole module: the role of each op, uses, and the islands.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::partition::{Groups, Partition};
+use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Value};
+use crate::ops::{self, Meaning};
+
+/// What the engine may do with an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Nothing.
+    Fixed(Effect),
+    /// Remove it if it is dead, and fold its position.
+    Annotated(Effect),
+    /// A constant or poison, which any island may see into.
+    Literal,
+    /// Anything: it is part of an island.
+    Member(Effect),
+}
+
+impl Role {
+    fn of(ir: &Ir, order: &Order, id: OpId) -> Role {
+        let op = &ir[id];
+        let types = (op.op != Op::Opaque)
+            .then(|| ir.types(op.operands.iter().copied()).zip(ir.types(op.results.iter())));
+        let Some((operands, results)) = types.flatten() else { return Role::Fixed(Effect::Writes) };
+        let (effect, site) = (op.op.effect(operands.iter().copied()), order.site(ir, id));
+        // In a graph region an op may use what comes later, or itself.
+        let is_ordered = op.operands.iter().all(|&value| order.dominates(order.definition(ir, value), site));
+        if order.is_frozen(op.block)
+            || !is_ordered
+            || ops::check(&op.op, &operands, &results) != Ok(Meaning::Defined)
+        {
+            Role::Fixed(effect)
+        } else if op.annotated {
+            Role::Annotated(effect)
+        } else if op.op.is_literal() {
+            Role::Literal
+        } else {
+            Role::Member(effect)
+        }
+    }
+
+    fn writes(self) -> bool {
+        matches!(
+            self,
+            Role::Fixed(Effect::Writes) | Role::Annotated(Effect::Writes) | Role::Member(Effect::Writes)
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// By op. They carry over from round to round.
+    roles: Vec<Role>,
+    /// The modelled ops that are fixed.
+    held_back: Vec<OpId>,
+    epochs: Vec<u32>,
+    uses: Vec<u32>,
+}
+
+impl Survey {
+    pub fn role(&self, op: OpId) -> Role {
+        self.roles[op.index()]
+    }
+
+    /// Numbers the state of memory just after `op`: by the last op of its block that writes, or by the block.
+    pub fn epoch(&self, op: OpId) -> u32 {
+        self.epochs[op.index()]
+    }
+
+    pub fn uses(&self, value: Value) -> u32 {
+        self.uses[value.index()]
+    }
+
+    /// Finds the roles of the ops that are new, and of those that a replaced operand may have set free.
+    pub fn meet(&mut self, ir: &Ir, order: &Order) {
+        let new = (self.roles.len()..ir.ops.len()).map(OpId::new);
+        self.roles.resize(ir.ops.len(), Role::Fixed(Effect::Pure));
+        for id in std::mem::take(&mut self.held_back).into_iter().chain(new).filter(|&id| order.contains(id))
+        {
+            let role = Role::of(ir, order, id);
+            self.held_back.extend((matches!(role, Role::Fixed(_)) && ir[id].op != Op::Opaque).then_some(id));
+            self.roles[id.index()] = role;
+        }
+    }
+
+    /// Counts uses, and takes the dead ops out of `ir` and `order`. Returns how many there were.
+    pub fn remove_dead(&mut self, ir: &mut Ir, order: &mut Order) -> usize {
+        self.uses.clear();
+        self.uses.resize(ir.values.len(), 0);
+        for &op in &order.ops {
+            ir[op].operands.iter().for_each(|value| self.uses[value.index()] += 1);
+        }
+        let mut is_dead = vec![false; ir.ops.len()];
+        let mut blocks = Vec::new();
+        for &op in order.ops.iter().rev() {
+            let role = self.role(op);
+            if !matches!(role, Role::Fixed(_))
+                && !role.writes()
+                && ir[op].results.iter().all(|value| self.uses(value) == 0)
+            {
+                is_dead[op.index()] = true;
+                ir[op].operands.iter().for_each(|value| self.uses[value.index()] -= 1);
+                blocks.extend((blocks.last() != Some(&ir[op].block)).then_some(ir[op].block));
+            }
+        }
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks.into_iter().for_each(|block| ir[block].ops.retain(|op| !is_dead[op.index()]));
+        let before = order.ops.len();
+        order.ops.retain(|op| !is_dead[op.index()]);
+        before - order.ops.len()
+    }
+
+    /// Splits the members into islands: sets of ops that share no value but constants of one bit pattern.
+    /// Nothing that happens in one bears on another.
+    pub fn islands(&mut self, ir: &Ir, order: &Order) -> Groups<OpId> {
+        self.epochs.resize(ir.ops.len(), 0);
+        let mut memory: Vec<u32> = (0..ir.blocks.len() as u32).map(|block| u32::MAX - 1 - block).collect();
+        let mut partition = Partition::new(ir.values.len());
+        let mut members = Vec::with_capacity(order.ops.len());
+        for &id in &order.ops {
+            let (op, role) = (&ir[id], self.role(id));
+            let state = &mut memory[op.block.index()];
+            if role.writes() {
+                *state = id.index() as u32;
+            }
+            self.epochs[id.index()] = *state;
+            if let Role::Member(_) = role {
+                let all_splats = op.operands.iter().all(|&value| self.is_splat(ir, value));
+                let operands =
+                    op.operands.iter().copied().filter(|&value| all_splats || !self.is_splat(ir, value));
+                let mut values = operands.chain(op.results.iter()).map(|value| value.index() as u32);
+                let Some(first) = values.next() else { continue };
+                values.for_each(|value| partition.join(first, value));
+                members.push((first, id));
+            }
+        }
+        partition.groups(members.into_iter())
+    }
+
+    fn is_splat(&self, ir: &Ir, value: Value) -> bool {
+        matches!(ir[value].def, Def::Result(op) if self.role(op) == Role::Literal
+            && matches!(ir[op].op, Op::Poison | Op::Constant(Constant::Splat(_))))
+    }
+
+    /// A hash of all that decides what becomes of an island.
+    pub fn fingerprint(&self, ir: &Ir, island: &[OpId]) -> u64 {
+        let mut hasher = FxHasher::default();
+        for &op in island {
+            (op, self.epoch(op)).hash(&mut hasher);
+            ir[op].operands.iter().for_each(|value| value.hash(&mut hasher));
+            ir[op].results.iter().for_each(|value| self.uses(value).hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+}
