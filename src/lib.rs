@@ -6,6 +6,7 @@ mod ir;
 mod ops;
 #[path = "../rewrites/mod.rs"]
 mod rewrites;
+pub mod soundness;
 mod verify;
 
 pub use engine::{Cost, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};

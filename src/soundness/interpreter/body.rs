@@ -1,0 +1,133 @@
+//! The code to run, and what the interpreter makes of its opaque ops.
+
+use rustc_hash::FxHashMap;
+
+use super::inputs::key;
+use crate::ir::{Ir, Op, OpId, RegionId};
+
+/// A region whose entry block's arguments are the inputs.
+pub struct Body<'a> {
+    pub ir: &'a Ir,
+    pub region: RegionId,
+    opaque: FxHashMap<OpId, Opaque>,
+    /// The number of ops in it, at any depth.
+    pub size: usize,
+}
+
+/// An op that the IR does not model.
+pub struct Opaque {
+    pub name: String,
+    pub role: Role,
+    /// Equal for two ops that do the same to the same operands.
+    pub signature: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    For {
+        unsigned: bool,
+    },
+    If,
+    While,
+    /// `scf.execute_region`
+    Execute,
+    Yield,
+    /// `scf.condition`
+    Condition,
+    Branch,
+    ConditionalBranch,
+    Return,
+    /// `memref.dim` or `tensor.dim`
+    Dim,
+    /// Its results are some function of its operands.
+    Pure,
+    /// An event that may write any memory.
+    Call,
+    /// An event that writes no memory that existed before it.
+    Reads,
+    /// An event of which we know nothing.
+    Other,
+}
+
+impl<'a> Body<'a> {
+    /// `describe` gives the name of an opaque op, and text for all else that sets it apart but its operands
+    /// and regions. Ops with the names of MLIR's control flow really branch and loop.
+    pub fn new<N: AsRef<str>, T: AsRef<str>>(
+        ir: &'a Ir,
+        region: RegionId,
+        describe: impl Fn(OpId) -> (N, T),
+    ) -> Self {
+        let mut body = Body { ir, region, opaque: FxHashMap::default(), size: 0 };
+        let mut regions = vec![region];
+        while let Some(region) = regions.pop() {
+            for &op in ir[region].blocks.iter().flat_map(|&block| &ir[block].ops) {
+                body.size += 1;
+                regions.extend(&ir[op].regions);
+                if ir[op].op == Op::Opaque {
+                    let (name, text) = describe(op);
+                    let is_plain = ir[op].regions.is_empty() && !ir[op].results.is_empty();
+                    body.opaque.insert(op, Opaque::new(name.as_ref(), text.as_ref(), is_plain));
+                }
+            }
+        }
+        body
+    }
+
+    pub fn opaque(&self, op: OpId) -> Option<&Opaque> {
+        self.opaque.get(&op)
+    }
+
+    /// The sorted signatures of the ops that are events whenever they run.
+    pub fn events(&self) -> Vec<u64> {
+        let events =
+            self.opaque.values().filter(|op| matches!(op.role, Role::Call | Role::Reads | Role::Other));
+        let mut signatures: Vec<u64> = events.map(|op| op.signature).collect();
+        signatures.sort_unstable();
+        signatures
+    }
+}
+
+impl Opaque {
+    fn new(name: &str, text: &str, is_plain: bool) -> Self {
+        let (dialect, rest) = name.split_once('.').unwrap_or(("func", name));
+        let role = match (dialect, rest) {
+            ("scf", "for") => Role::For { unsigned: text.contains("unsigned") },
+            ("scf", "if") => Role::If,
+            ("scf", "while") => Role::While,
+            ("scf", "execute_region") => Role::Execute,
+            ("scf", "yield") => Role::Yield,
+            ("scf", "condition") => Role::Condition,
+            ("cf" | "llvm", "br") => Role::Branch,
+            ("cf" | "llvm", "cond_br") => Role::ConditionalBranch,
+            (_, "return") => Role::Return,
+            ("memref" | "tensor", "dim") => Role::Dim,
+            (_, "call" | "call_indirect") => Role::Call,
+            ("memref" | "affine", "load" | "vector_load" | "alloc" | "alloca") => Role::Reads,
+            _ if is_plain && is_pure(dialect, rest) => Role::Pure,
+            _ => Role::Other,
+        };
+        // Printers differ in spacing, and in whether they spell out a dialect.
+        let attributes = text.split_once(rest).map_or(text, |(_, after)| after);
+        let attributes: String = attributes.split_whitespace().collect();
+        let signature = if role == Role::Return { key("return") } else { key((dialect, rest, attributes)) };
+        Opaque { name: name.to_owned(), role, signature }
+    }
+}
+
+fn is_pure(dialect: &str, name: &str) -> bool {
+    match dialect {
+        "arith" | "math" | "index" | "tensor" | "complex" | "builtin" | "ub" => true,
+        "affine" => matches!(name, "apply" | "min" | "max") || name.ends_with("linearize_index"),
+        "memref" => {
+            name.ends_with("cast")
+                || name.ends_with("_shape")
+                || name.ends_with("view")
+                || name.starts_with("extract_")
+        }
+        "vector" => {
+            name.contains("insert") || name.contains("extract") || name.ends_with("cast") || name == "scan"
+        }
+        "llvm" => name.starts_with("mlir."),
+        _ => false,
+    }
+}
