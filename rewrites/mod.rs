@@ -1,9 +1,26 @@
 //! The rewrite rules, a file for each topic. `README.md` in this folder says how to write a sound one.
 
+mod bitcasts;
+mod bounds;
+mod casts;
 mod chains;
+mod comparisons;
+mod constants;
 mod dynamic;
+mod floats;
+mod integers;
 mod lanes;
+mod masking;
+mod masks;
+mod memory;
 mod positions;
+mod reductions;
+mod scalable;
+mod selects;
+mod tensors;
+mod terms;
+mod transfers;
+mod window;
 
 use crate::engine::Rule;
 
@@ -11,5 +28,25 @@ pub use positions::fold_position;
 
 /// The built-in rules. Those that name an op are tried in this order, and the first that matches fires.
 pub fn all() -> impl Iterator<Item = Rule> {
-    [positions::RULES, chains::RULES, dynamic::RULES, lanes::RULES].into_iter().flatten().copied()
+    let topics = [
+        positions::RULES,
+        chains::RULES,
+        dynamic::RULES,
+        masks::RULES,
+        lanes::RULES,
+        constants::RULES,
+        integers::RULES,
+        floats::RULES,
+        casts::RULES,
+        comparisons::RULES,
+        selects::RULES,
+        bitcasts::RULES,
+        masking::RULES,
+        scalable::RULES,
+        reductions::RULES,
+        transfers::RULES,
+        memory::RULES,
+        tensors::RULES,
+    ];
+    topics.into_iter().flatten().copied()
 }

@@ -2,6 +2,7 @@
 
 mod engine;
 mod error;
+mod fold;
 mod ir;
 mod ops;
 #[path = "../rewrites/mod.rs"]

@@ -1,0 +1,6 @@
+func.func @f(%n: index) -> vector<[4]xi1> {
+  %step = vector.step : vector<[4]xindex>
+  %bound = vector.broadcast %n : index to vector<[4]xindex>
+  %r = arith.cmpi slt, %step, %bound : vector<[4]xindex>
+  return %r : vector<[4]xi1>
+}
