@@ -1,20 +1,39 @@
 //! Canonicalizes and folds MLIR's vector dialect in an e-graph.
 
+mod canonicalizer;
 mod engine;
 mod error;
 mod fold;
 mod ir;
+mod limits;
+mod module;
 mod ops;
 #[path = "../rewrites/mod.rs"]
 mod rewrites;
 pub mod soundness;
+mod text;
 mod verify;
 
+pub use canonicalizer::{Canonicalizer, Report};
 pub use engine::{Cost, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
     Access, Bits, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints, Lanewise,
     Masked, Memory, MemoryKind, Op, Position, Signedness, Transfer, Type, TypeKind, Value,
 };
+pub use module::Module;
 pub use ops::TypeError;
 pub use verify::Problem;
+
+/// Canonicalizes MLIR text with the default options.
+///
+/// ```
+/// let text = "func.func @same(%v: vector<4xf32>) -> vector<4xf32> { return %v : vector<4xf32> }";
+/// assert_eq!(lanefold::canonicalize(text)?, text);
+/// # Ok::<(), lanefold::Error>(())
+/// ```
+pub fn canonicalize(text: &str) -> Result<String, Error> {
+    let mut module = Module::parse(text)?;
+    Canonicalizer::new().run(&mut module)?;
+    Ok(module.to_string())
+}

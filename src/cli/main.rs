@@ -1,3 +1,35 @@
-//! The `lanefold` command.
+//! The `lanefold` command. Files, flags and exit codes live here; the library sees only text and words.
 
-fn main() {}
+mod args;
+mod diagnostic;
+mod diff;
+mod filter;
+mod input;
+mod output;
+mod split;
+
+use std::process::ExitCode;
+
+use self::args::{Args, Command};
+use self::diagnostic::Diagnostic;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    run(Args::from_command_line()).unwrap_or_else(|diagnostic| {
+        diagnostic.print();
+        ExitCode::FAILURE
+    })
+}
+
+fn run(args: Args) -> Result<ExitCode, Diagnostic> {
+    match args.command {
+        None => filter::canonicalize(&args.filter),
+        Some(Command::Verify(inputs)) => filter::verify(&inputs),
+        Some(Command::Completions { shell }) => {
+            output::write(None, &[Args::completions(shell)])?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

@@ -21,6 +21,14 @@ pub enum Problem {
     /// The op does not fit its operand and result types.
     #[error(transparent)]
     Type(#[from] TypeError),
+    /// The op gives an operand another type than its definition or an earlier use does.
+    #[error("this value has type {known}, but is used as {used}")]
+    Mismatch {
+        /// The type that the value has elsewhere.
+        known: Type,
+        /// The type that this op gives it.
+        used: Type,
+    },
     /// An operand or result of a modelled op has no known type.
     #[error("the type of a value is not known")]
     UnknownType,

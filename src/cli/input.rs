@@ -1,0 +1,54 @@
+//! Reads a file or standard input.
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::diagnostic::Diagnostic;
+
+/// The contents of one input.
+pub struct Input {
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+
+impl Input {
+    /// Reads `path`, which is standard input if it is `-`.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let name = if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
+        let bytes = if path == "-" {
+            read_within_limit(std::io::stdin().lock(), 0)
+        } else {
+            std::fs::File::open(path).and_then(|file| read_within_limit(&file, file.metadata()?.len()))
+        };
+        match bytes {
+            Ok(bytes) => Ok(Input { name, bytes }),
+            Err(error) => Err(Diagnostic::new(name, format_args!("cannot read it: {error}"))),
+        }
+    }
+
+    /// The contents as MLIR text.
+    pub fn text(&self) -> Result<&str, Diagnostic> {
+        if self.bytes.starts_with(BYTECODE_MAGIC) {
+            let advice = "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`";
+            return Err(Diagnostic::new(&self.name, advice));
+        }
+        str::from_utf8(&self.bytes).map_err(|error| {
+            let (at, shown) = (error.valid_up_to(), String::from_utf8_lossy(&self.bytes));
+            Diagnostic::at(&self.name, &shown, at..at, "the input is not valid UTF-8")
+        })
+    }
+}
+
+fn read_within_limit(source: impl Read, size: u64) -> std::io::Result<Vec<u8>> {
+    let most = lanefold::Module::MAX_TEXT_BYTES;
+    let too_large = || std::io::Error::other(format!("it is over the limit of {most} bytes"));
+    if size > most {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    source.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+}

@@ -1,0 +1,83 @@
+//! What we know of ops that we do not model, by their names.
+
+use crate::ir::RegionTraits;
+
+/// Facts about an opaque op. The default assumes nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Known {
+    pub traits: RegionTraits,
+    /// No use may cross into its regions.
+    pub is_isolated: bool,
+    /// Each `%name : type` in its header is an argument.
+    pub is_function: bool,
+    /// Braces after its header hold a region, whatever is in them.
+    pub has_body: bool,
+    /// Each argument in its header is written `%name =`.
+    pub assigns_arguments: bool,
+    /// Its custom form is `%a, %b : type, type`.
+    pub lists_types: bool,
+    /// Ops in its regions may leave out the name of a dialect that we do not know.
+    pub has_own_dialect: bool,
+}
+
+impl Known {
+    pub fn about(name: &str) -> Self {
+        let (dialect, short) = name.split_once('.').unwrap_or(("", name));
+        let is_function = short == "func";
+        let is_structured = matches!(dialect, "scf" | "affine");
+        let is_open = is_structured || matches!(dialect, "linalg" | "tensor" | "memref" | "vector");
+        let is_module = matches!(dialect, "" | "builtin") && short == "module";
+        let runs_once = is_structured && matches!(short, "if" | "index_switch" | "execute_region");
+        let assigns_arguments = runs_once || is_structured && matches!(short, "for" | "while");
+        let is_mask = name == "vector.mask";
+        Known {
+            traits: RegionTraits {
+                captures: is_open,
+                runs_once,
+                ordered: is_open || is_function && matches!(dialect, "func" | "llvm" | "gpu" | "spirv"),
+                frozen: is_mask || restricts_contents(dialect, short),
+            },
+            is_isolated: is_module || name == "func.func",
+            is_function,
+            has_body: is_function
+                || is_mask
+                || assigns_arguments && short != "index_switch"
+                || is_structured && matches!(short, "forall" | "parallel"),
+            assigns_arguments: assigns_arguments || is_mask,
+            lists_types: matches!((dialect, short), ("" | "func", "return") | ("scf" | "affine", "yield")),
+            has_own_dialect: !(is_open || is_module || matches!(dialect, "func" | "llvm" | "gpu")),
+        }
+    }
+}
+
+/// Whether only certain ops may stand in the op's regions, or its operands' names are their arguments too.
+fn restricts_contents(dialect: &str, short: &str) -> bool {
+    match dialect {
+        "scf" => short == "forall.in_parallel",
+        "emitc" => short == "expression",
+        "spirv" => short == "SpecConstantOperation",
+        "acc" | "omp" => {
+            short.starts_with("atomic.") || matches!(short, "wsloop" | "simd" | "distribute" | "taskloop")
+        }
+        _ => false,
+    }
+}
+
+/// Whether a word without a dot names an op of `builtin` or `func`, or a terminator.
+pub fn is_short_op_name(word: &str) -> bool {
+    matches!(
+        word,
+        "return" | "yield" | "call" | "call_indirect" | "constant" | "module" | "unrealized_conversion_cast"
+    )
+}
+
+/// Whether a word is more likely a terminator than the name of a unit attribute.
+pub fn is_terminator(word: &str) -> bool {
+    matches!(word.rsplit('.').next(), Some("return" | "yield" | "terminator"))
+}
+
+/// Whether a word that starts a line is known to go on with the op above.
+pub fn continues_op(word: &str) -> bool {
+    matches!(word, "else" | "do" | "cond" | "case" | "default" | "attributes" | "loc" | "to" | "step")
+        || matches!(word, "ins" | "outs" | "iter_args" | "init" | "combiner" | "reducer" | "into" | "from")
+}

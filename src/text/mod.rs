@@ -1,0 +1,17 @@
+//! The front end for MLIR text.
+//!
+//! [`read`] makes an [`Ir`](crate::ir::Ir) and a [`Source`], which says where each part stood. [`write`]
+//! splices the changes to that `Ir` into the text, and copies everything else.
+
+mod dialects;
+mod number;
+mod read;
+mod source;
+mod spelling;
+mod syntax;
+mod token;
+mod write;
+
+pub use read::read;
+pub use source::Source;
+pub use write::write;

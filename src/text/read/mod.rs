@@ -1,0 +1,182 @@
+//! Reads MLIR text in one pass. Open regions are on a stack of its own, so nothing recurses on their depth.
+
+mod attributes;
+mod boundary;
+mod complete;
+mod constant;
+mod custom;
+mod failure;
+mod mask;
+mod modelled;
+mod opaque;
+mod region;
+mod scope;
+mod tokens;
+mod types;
+
+use rustc_hash::FxHashMap;
+
+use self::failure::{Failure, Result};
+use self::modelled::Draft;
+use self::opaque::HeaderName;
+use self::region::Frame;
+use self::scope::{ResultName, Scope};
+use super::source::{Extent, Source};
+use super::syntax::blank_op;
+use super::token::{Cursor, Token};
+use crate::error::Error;
+use crate::ir::{Ir, Type};
+use crate::limits;
+
+/// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
+pub fn read(text: String) -> std::result::Result<(Ir, Source), Error> {
+    let mut reader = Reader::new(&text);
+    reader.module().map_err(|failure| failure.into_error(&text))?;
+    let Reader { ir, source, .. } = reader;
+    Ok((ir, Source { text, ..source }))
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    cursor: Cursor<'a>,
+    ir: Ir,
+    source: Source,
+    /// The innermost open region.
+    frame: Frame<'a>,
+    /// The regions around it, outermost first.
+    outer: Vec<Frame<'a>>,
+    scope: Scope<'a>,
+    /// The result lists and the headers of the ops that are open, outermost first.
+    results: Vec<ResultName>,
+    header: Vec<HeaderName>,
+    /// The modelled op that is being read.
+    draft: Draft,
+    /// Types by their text, for those whose meaning depends on this module's aliases.
+    types: FxHashMap<&'a str, Type>,
+    dictionaries: attributes::Cache<'a>,
+    index: Type,
+}
+
+/// The start of an op, up to its name.
+#[derive(Clone, Copy)]
+struct Head<'a> {
+    start: usize,
+    /// Where its result names start in [`Reader::results`].
+    first_result: usize,
+    /// The number of values that they stand for.
+    result_count: usize,
+    name: &'a str,
+    name_extent: Extent,
+    is_generic: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        let byte_order_mark = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+        let mut reader = Reader {
+            text,
+            cursor: Cursor::new(text, byte_order_mark),
+            ir: Ir::default(),
+            source: Source::default(),
+            frame: Frame::top(),
+            outer: Vec::new(),
+            scope: Scope::default(),
+            results: Vec::new(),
+            header: Vec::new(),
+            draft: Draft::default(),
+            types: FxHashMap::default(),
+            dictionaries: attributes::Cache::default(),
+            index: Type::index(),
+        };
+        reader.source.regions.push((0..text.len()).into());
+        reader.source.blocks.push((byte_order_mark..byte_order_mark).into());
+        reader
+    }
+
+    fn module(&mut self) -> Result {
+        Failure::unless_within(limits::TEXT_BYTES, self.text.len() as u64, 0..0)?;
+        loop {
+            match (self.cursor.token, self.outer.is_empty()) {
+                (Token::Value | Token::Word | Token::String, _) => self.operation()?,
+                (Token::CloseBrace, false) => self.close_region()?,
+                (Token::Label, false) => self.block_label()?,
+                (Token::End, false) => return Err(self.unclosed_region()),
+                (Token::Hash | Token::Bang, true) => self.alias_definition()?,
+                (Token::OpenMetadata, true) => self.metadata()?,
+                (Token::End, true) => {
+                    self.link_successors()?;
+                    return self.require_all_defined();
+                }
+                _ => return Err(self.expected("an operation")),
+            }
+        }
+    }
+
+    fn operation(&mut self) -> Result {
+        let head = self.head()?;
+        if let Some(blank) = blank_op(head.name) {
+            let after_name = self.cursor.clone();
+            match self.modelled(&head, blank) {
+                Err(failure) if failure.is_unmodelled() => self.cursor = after_name,
+                outcome => return outcome,
+            }
+        }
+        self.opaque(head)
+    }
+
+    fn head(&mut self) -> Result<Head<'a>> {
+        let (start, first_result) = (self.cursor.start(), self.results.len());
+        let mut result_count = 0usize;
+        if self.cursor.token == Token::Value {
+            loop {
+                let result = self.result_name()?;
+                result_count = result_count.saturating_add(result.count as usize);
+                self.results.push(result);
+                if !self.cursor.eat(Token::Comma) {
+                    break;
+                }
+            }
+            self.expect(Token::Equal, "`=` after the results")?;
+        }
+        let (slice, name_extent) = (self.cursor.slice(), self.cursor.range().into());
+        let is_generic = self.cursor.token == Token::String;
+        if !is_generic && self.cursor.token != Token::Word {
+            return Err(self.expected("the name of an operation"));
+        }
+        self.cursor.bump();
+        let name = if is_generic { &slice[1..slice.len() - 1] } else { slice };
+        Ok(Head { start, first_result, result_count, name, name_extent, is_generic })
+    }
+
+    fn alias_definition(&mut self) -> Result {
+        let (name, range) = (self.cursor.slice(), self.cursor.range());
+        self.cursor.bump();
+        self.expect(Token::Equal, "`=` after the name of an alias")?;
+        let start = self.cursor.start();
+        if self.cursor.is_word("loc") {
+            return self.skip_attribute();
+        } else if name.starts_with('!') {
+            let ty = self.ty()?;
+            self.types.insert(name, ty);
+        } else {
+            self.skip_attribute()?;
+        }
+        // An alias of an alias is resolved now, so that no chain is ever followed twice.
+        let value = start..self.cursor.passed;
+        let extent = self.source.aliases.get(&self.text[value.clone()]).copied().unwrap_or(value.into());
+        match self.source.aliases.insert(name.into(), extent) {
+            Some(_) => Err(Failure::syntax(range, format!("the alias {name} is defined twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn metadata(&mut self) -> Result {
+        while !self.cursor.eat(Token::CloseMetadata) {
+            if matches!(self.cursor.token, Token::End | Token::Invalid) {
+                return Err(self.expected("`#-}`"));
+            }
+            self.cursor.bump();
+        }
+        Ok(())
+    }
+}

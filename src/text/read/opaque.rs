@@ -1,0 +1,261 @@
+//! Reads the ops that we do not model: their results, the names that they mention, and their regions.
+
+use rustc_hash::FxHashSet;
+
+use super::scope::{Mark, Mention};
+use super::{Failure, Head, Reader, Result};
+use crate::ir::{Op, OpId, Type};
+use crate::text::dialects::Known;
+use crate::text::token::Token;
+
+/// An opaque op that is being read. It waits in a frame while one of its regions is.
+#[derive(Clone, Copy)]
+pub struct OpenOp<'a> {
+    pub id: OpId,
+    pub head: Head<'a>,
+    pub known: Known,
+    /// Where its names start in [`Reader::header`], and where those since its latest region do.
+    pub first_name: usize,
+    pub recent_name: usize,
+    /// The number of brackets that are open.
+    pub depth: usize,
+    /// How far the scope had got when it began.
+    pub began: Mark,
+    has_symbol: bool,
+}
+
+/// A `%name` outside the regions of an opaque op.
+#[derive(Clone, Copy)]
+pub struct HeaderName {
+    pub mention: Mention,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Operand,
+    Argument,
+    /// Not in scope: an argument if a region takes it, and else an operand that is defined later.
+    Undecided,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads on from the name of an op, up to its end or its first region.
+    pub(super) fn opaque(&mut self, head: Head<'a>) -> Result {
+        let id = self.begin_op(&head, Op::Opaque, std::iter::repeat_n(None, head.result_count))?;
+        let (known, first_name) = (Known::about(head.name), self.header.len());
+        let op = OpenOp {
+            id,
+            head,
+            known,
+            first_name,
+            recent_name: first_name,
+            depth: 0,
+            began: self.scope.mark(),
+            has_symbol: false,
+        };
+        if head.is_generic {
+            return self.generic_start(op);
+        }
+        if known.lists_types && self.cursor.token == Token::Value && !self.at_result_list(&op) {
+            self.operands_with_types()?;
+        }
+        self.custom_rest(op)
+    }
+
+    /// Reads on after a region.
+    pub(super) fn resume(&mut self, op: OpenOp<'a>) -> Result {
+        if !op.head.is_generic {
+            return if op.head.name == "vector.mask" { self.mask_rest(op) } else { self.custom_rest(op) };
+        }
+        if self.cursor.eat(Token::Comma) {
+            return self.open_region(op, &[]);
+        }
+        self.expect(Token::CloseParen, "`)` after the regions")?;
+        self.generic_end(op)
+    }
+
+    fn generic_start(&mut self, op: OpenOp<'a>) -> Result {
+        self.expect(Token::OpenParen, "`(` and the operands")?;
+        self.list_until(Token::CloseParen, Self::header_operand)?;
+        if self.cursor.token == Token::OpenBracket {
+            self.bracketed(Self::successor)?;
+        }
+        self.skip_angled()?;
+        if self.cursor.eat(Token::OpenParen) { self.open_region(op, &[]) } else { self.generic_end(op) }
+    }
+
+    fn generic_end(&mut self, op: OpenOp<'a>) -> Result {
+        let annotations = self.skip_dictionary()?;
+        let mut operands = op.first_name..;
+        let mut results = Vec::new();
+        let start = self.signature(
+            |this, ty| {
+                if let Some(name) = operands.next().and_then(|at| this.header.get_mut(at)) {
+                    name.mention.ty = Some(ty);
+                }
+            },
+            |_, ty| results.push(ty),
+        )?;
+        self.require_type_count(start, operands.start - op.first_name, self.header.len() - op.first_name)?;
+        self.end_typed(op, &results, annotations)
+    }
+
+    /// Ends an op whose result types are known.
+    pub(super) fn end_typed(&mut self, op: OpenOp<'a>, results: &[Type], annotations: &str) -> Result {
+        require_result_count(&op.head, results.len())?;
+        for (value, &ty) in self.ir[op.id].results.iter().zip(results) {
+            self.ir[value].ty = Some(ty);
+        }
+        let location = self.skip_location()?;
+        if op.head.name == "vector.mask" && op.head.result_count == results.len() {
+            self.merge_mask(&op, annotations);
+        }
+        self.end_opaque(op, location)
+    }
+
+    /// Skips `{...}` if it is there, and returns what it holds.
+    pub(super) fn skip_dictionary(&mut self) -> Result<&'a str> {
+        if self.cursor.token != Token::OpenBrace {
+            return Ok("");
+        }
+        let start = self.cursor.start();
+        self.skip_group()?;
+        Ok(self.text[start + 1..self.cursor.passed - 1].trim_matches(' '))
+    }
+
+    fn header_operand(&mut self) -> Result {
+        let mention = self.mention()?;
+        self.header.push(HeaderName { mention, role: Role::Operand });
+        Ok(())
+    }
+
+    /// Reads `%a, %b : type, type`.
+    fn operands_with_types(&mut self) -> Result {
+        let first = self.header.len();
+        self.header_operand()?;
+        while self.cursor.eat(Token::Comma) {
+            self.header_operand()?;
+        }
+        for at in first..self.header.len() {
+            self.expect(if at == first { Token::Colon } else { Token::Comma }, "a type for each operand")?;
+            self.header[at].mention.ty = Some(self.ty()?);
+        }
+        Ok(())
+    }
+
+    /// Reads syntax that we do not know, up to a region or to where the next op seems to start.
+    fn custom_rest(&mut self, mut op: OpenOp<'a>) -> Result {
+        loop {
+            if op.depth == 0 && self.at_boundary(&op) {
+                return self.end_opaque(op, self.cursor.passed);
+            }
+            match self.cursor.token {
+                Token::Value => self.header_name(&op)?,
+                Token::Label => self.successor()?,
+                Token::OpenBrace if self.at_region(&op) => return self.custom_region(op),
+                Token::Word if op.depth == 0 && self.cursor.slice() == "loc" => {
+                    let location = self.skip_location()?;
+                    if self.at_boundary(&op) {
+                        return self.end_opaque(op, location);
+                    }
+                }
+                Token::Word if takes_parameters(self.cursor.slice()) => {
+                    self.cursor.bump();
+                    if self.cursor.start() == self.cursor.passed
+                        && !self.text[self.cursor.passed..].starts_with("<%")
+                    {
+                        self.skip_angled()?;
+                    }
+                }
+                Token::End | Token::Invalid => return Err(self.expected("a closing bracket")),
+                token => {
+                    match token {
+                        Token::OpenParen | Token::OpenBracket | Token::OpenBrace => op.depth += 1,
+                        Token::CloseParen | Token::CloseBracket | Token::CloseBrace => {
+                            op.depth =
+                                op.depth.checked_sub(1).ok_or_else(|| self.expected("an operation"))?;
+                        }
+                        Token::Symbol => op.has_symbol = true,
+                        _ => {}
+                    }
+                    self.cursor.bump();
+                }
+            }
+        }
+    }
+
+    fn header_name(&mut self, op: &OpenOp) -> Result {
+        let is_assigned = self.cursor.previous == Token::Equal;
+        let mut mention = self.mention()?;
+        let (assigns, is_typed) = (self.cursor.token == Token::Equal, self.cursor.token == Token::Colon);
+        let role = if op.known.is_function && is_typed && op.depth > 0 {
+            self.cursor.bump();
+            let at_type = self.cursor.clone();
+            match self.ty() {
+                Ok(ty) => mention.ty = Some(ty),
+                Err(failure) if failure.is_syntax() && op.known.has_own_dialect => self.cursor = at_type,
+                Err(failure) => return Err(failure),
+            }
+            Role::Argument
+        } else if op.known.assigns_arguments {
+            if assigns { Role::Argument } else { Role::Operand }
+        } else if is_assigned || mention.member > 0 || self.scope.is_defined(mention.name) {
+            Role::Operand
+        } else {
+            mention.may_dangle = assigns || is_typed && op.has_symbol;
+            Role::Undecided
+        };
+        self.header.push(HeaderName { mention, role });
+        Ok(())
+    }
+
+    /// Opens a region, whose arguments are the header's new names unless its first block has a label.
+    fn custom_region(&mut self, mut op: OpenOp<'a>) -> Result {
+        let mut arguments = Vec::new();
+        if self.cursor.next().token != Token::Label {
+            // An unknown op may name the arguments of all its regions once.
+            let has_own = self.header[op.recent_name..].iter().any(|name| name.role != Role::Operand);
+            let shares = !has_own && !op.known.traits.captures;
+            let mut seen = FxHashSet::default();
+            for name in self.header[if shares { op.first_name } else { op.recent_name }..].iter_mut().rev() {
+                if name.role == Role::Undecided {
+                    self.scope.doubt(name.mention);
+                    name.role = Role::Argument;
+                }
+                if name.role == Role::Argument && (op.known.is_function || seen.insert(name.mention.name)) {
+                    arguments.push(name.mention);
+                }
+            }
+            arguments.reverse();
+        }
+        op.recent_name = self.header.len();
+        self.open_region(op, &arguments)
+    }
+
+    fn end_opaque(&mut self, op: OpenOp, location: usize) -> Result {
+        for at in op.first_name..self.header.len() {
+            let HeaderName { mention, role } = self.header[at];
+            if role != Role::Argument {
+                self.add_operand(op.id, mention)?;
+            }
+        }
+        self.header.truncate(op.first_name);
+        self.end_op(&op.head, op.id, location)
+    }
+}
+
+/// An op names all of its results or none.
+pub fn require_result_count(head: &Head, count: usize) -> Result {
+    if head.result_count == 0 || head.result_count == count {
+        return Ok(());
+    }
+    let message = format!("{} has {count} results here, but {} are named", head.name, head.result_count);
+    Err(Failure::syntax(head.start..head.name_extent.range().end, message))
+}
+
+/// Whether `word<...>` is a builtin type or attribute, in which no value can stand.
+fn takes_parameters(word: &str) -> bool {
+    matches!(word, "vector" | "memref" | "tensor" | "complex" | "tuple" | "dense" | "sparse" | "array")
+        || matches!(word, "dense_resource" | "affine_map" | "affine_set")
+}

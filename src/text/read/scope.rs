@@ -1,0 +1,339 @@
+//! Resolves `%names` to values, also where the use comes before the definition.
+
+use rustc_hash::FxHashMap;
+
+use super::types::outline;
+use super::{Failure, Head, Reader, Result};
+use crate::ir::{Op, OpId, Operands, Type, Value};
+use crate::limits;
+use crate::text::source::{Extent, LARGE_NUMBER, OpText, Use, ValueText};
+use crate::text::token::{Cursor, Token};
+use crate::verify::Problem;
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    ids: FxHashMap<&'a str, NameId>,
+    names: Vec<Name>,
+    /// What each definition in an open region hid, in order.
+    hidden: Vec<(NameId, Option<Binding>)>,
+    forward: Vec<Forward>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NameId(u32);
+
+/// How far a [`Scope`] had got when a region or block opened.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    hidden: usize,
+    forward: usize,
+}
+
+#[derive(Default)]
+struct Name {
+    binding: Option<Binding>,
+    /// Its latest definition in any scope, and where that is.
+    latest: Option<(Value, u32)>,
+    /// The latest [`Forward`] that waits for it.
+    awaited: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    first: Value,
+    count: u32,
+    depth: u32,
+}
+
+/// `%name` or `%name:count`, where it is defined.
+#[derive(Clone, Copy)]
+pub struct ResultName {
+    pub name: NameId,
+    pub extent: Extent,
+    pub count: u32,
+}
+
+/// `%name` or `%name#member`, with the type that the op gives it.
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub name: NameId,
+    pub extent: Extent,
+    pub member: u32,
+    pub ty: Option<Type>,
+    /// It may be a parameter of a declaration, which nothing defines.
+    pub may_dangle: bool,
+}
+
+impl Mention {
+    pub fn as_definition(&self) -> ResultName {
+        ResultName { name: self.name, extent: self.extent, count: 1 }
+    }
+}
+
+/// A mention of a name that is not yet defined.
+struct Forward {
+    mention: Mention,
+    waiter: Waiter,
+    /// The one before it that waits for the same name.
+    previous: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+enum Waiter {
+    Operand(OpId, usize),
+    /// It was read as the argument of a region, but may be a use after all.
+    Doubt,
+    Settled,
+}
+
+impl Scope<'_> {
+    pub fn mark(&self) -> Mark {
+        Mark { hidden: self.hidden.len(), forward: self.forward.len() }
+    }
+
+    /// Forgets the definitions since `mark`.
+    pub fn leave(&mut self, mark: Mark) {
+        for (name, binding) in self.hidden.drain(mark.hidden..).rev() {
+            self.names[name.0 as usize].binding = binding;
+        }
+    }
+
+    pub fn is_defined(&self, name: NameId) -> bool {
+        self.names[name.0 as usize].binding.is_some()
+    }
+
+    pub fn has_forward_since(&self, mark: Mark) -> bool {
+        self.forward.len() > mark.forward
+    }
+
+    pub fn doubt(&mut self, mention: Mention) {
+        self.wait(mention, Waiter::Doubt);
+    }
+
+    fn wait(&mut self, mention: Mention, waiter: Waiter) {
+        let previous = self.names[mention.name.0 as usize].awaited.replace(self.forward.len() as u32);
+        self.forward.push(Forward { mention, waiter, previous });
+    }
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn name(&mut self) -> Result<(NameId, Extent)> {
+        if self.cursor.token != Token::Value {
+            return Err(self.expected("a value"));
+        }
+        let (text, extent) = (self.cursor.slice(), Extent::from(self.cursor.range()));
+        self.cursor.bump();
+        let id = *self.scope.ids.entry(text).or_insert_with(|| {
+            let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
+            match (stem == "%").then(|| text[1..].parse::<u32>()) {
+                Some(Ok(number @ ..LARGE_NUMBER)) => {
+                    self.source.next_number = self.source.next_number.max(number + 1)
+                }
+                Some(_) => self.source.reserved.push(extent),
+                None if stem.ends_with('_') => self.source.reserved.push(extent),
+                None => {}
+            }
+            self.scope.names.push(Name::default());
+            NameId(self.scope.names.len() as u32 - 1)
+        });
+        Ok((id, extent))
+    }
+
+    pub(super) fn result_name(&mut self) -> Result<ResultName> {
+        let (name, extent) = self.name()?;
+        let count = if self.cursor.eat(Token::Colon) { self.integer()? } else { 1 };
+        if count < 1 {
+            return Err(Failure::syntax(extent.range(), "a name must stand for at least one result"));
+        }
+        Ok(ResultName { name, extent, count: u32::try_from(count).unwrap_or(u32::MAX) })
+    }
+
+    #[inline]
+    pub(super) fn mention(&mut self) -> Result<Mention> {
+        let (name, mut extent) = self.name()?;
+        let mut member = 0;
+        if self.cursor.token == Token::Hash
+            && let Ok(number) = self.cursor.slice()[1..].parse()
+        {
+            member = number;
+            extent.end = self.cursor.range().end as u32;
+            self.cursor.bump();
+        }
+        Ok(Mention { name, extent, member, ty: None, may_dangle: false })
+    }
+
+    /// Adds an op to the open block, without operands. Its results are not yet in scope.
+    #[inline]
+    pub(super) fn begin_op(
+        &mut self,
+        head: &Head,
+        op: Op,
+        result_types: impl ExactSizeIterator<Item = Option<Type>>,
+    ) -> Result<OpId> {
+        self.require_room(result_types.len(), head)?;
+        let block = self.open_block();
+        let id = self.ir.append(block, op, Operands::new(), result_types);
+        self.source.values.resize(self.ir.values.len(), ValueText::UNNAMED);
+        self.source.ops.push(OpText {
+            start: head.start as u32,
+            name: head.name_extent.start,
+            ..OpText::default()
+        });
+        Ok(id)
+    }
+
+    /// Fails if there cannot be `count` more values.
+    pub(super) fn require_room(&self, count: usize, head: &Head) -> Result {
+        let surplus = self.ir.values.len().saturating_add(count).saturating_sub(self.text.len());
+        Failure::unless_within(limits::SURPLUS_VALUES, surplus as u64, head.name_extent.range())
+    }
+
+    /// Gives `op` its next operand. The operands of one op are added in a row.
+    #[inline]
+    pub(super) fn add_operand(&mut self, op: OpId, mention: Mention) -> Result {
+        let operand = self.ir[op].operands.len();
+        let value = match self.scope.names[mention.name.0 as usize].binding {
+            Some(binding) => {
+                self.frame.reach = self.frame.reach.min(binding.depth);
+                self.resolve(op, &mention, binding)?
+            }
+            None => {
+                self.scope.wait(mention, Waiter::Operand(op, operand));
+                Value::new(0)
+            }
+        };
+        self.ir[op].operands.push(value);
+        self.source.uses.push(Use { extent: mention.extent, value });
+        Ok(())
+    }
+
+    /// Ends `op` at the last token, and brings its results into scope.
+    #[inline]
+    pub(super) fn end_op(&mut self, head: &Head, op: OpId, location: usize) -> Result {
+        let end = self.cursor.passed as u32;
+        let first_use = (self.source.uses.len() - self.ir[op].operands.len()) as u32;
+        let text = &mut self.source.ops[op.index()];
+        *text = OpText { location: location as u32, end, first_use, ..*text };
+        self.source.blocks[self.ir[op].block.index()].end = end;
+        if let Some(mut first) = self.ir[op].results.get(0) {
+            for at in head.first_result..self.results.len() {
+                let result = self.results[at];
+                self.define(result, first)?;
+                first = Value::new(first.index() + result.count as usize);
+            }
+        }
+        self.results.truncate(head.first_result);
+        Ok(())
+    }
+
+    /// Makes a name stand for `first` and the values after it.
+    pub(super) fn define(
+        &mut self,
+        ResultName { name: id, extent, count }: ResultName,
+        first: Value,
+    ) -> Result {
+        let depth = self.outer.len() as u32;
+        let name = &mut self.scope.names[id.0 as usize];
+        if name.binding.is_some_and(|known| known.depth >= self.frame.shadows_below) {
+            return Err(Failure::syntax(
+                extent.range(),
+                format!("{} is defined twice", &self.text[extent.range()]),
+            ));
+        }
+        let binding = Binding { first, count, depth };
+        self.scope.hidden.push((id, name.binding.replace(binding)));
+
+        let mut text = ValueText { name: extent, ..ValueText::UNNAMED };
+        if let Some((latest, at)) = name.latest {
+            text.previous = at;
+            if let Some(latest) =
+                self.source.values.get_mut(latest.index()).filter(|text| text.name.start == at)
+            {
+                latest.next = extent.start;
+            }
+        }
+        // The results of an op are defined after its regions, but stand before them.
+        if text.previous < extent.start {
+            name.latest = Some((first, extent.start));
+        }
+        for member in 0..count {
+            self.source.values[first.index() + member as usize] =
+                ValueText { member: (count > 1).then_some(member), ..text };
+        }
+        if name.awaited.is_some() { self.settle_forward(id, binding) } else { Ok(()) }
+    }
+
+    /// Resolves the mentions inside the open region that wait for a name.
+    fn settle_forward(&mut self, name: NameId, binding: Binding) -> Result {
+        let name = name.0 as usize;
+        while let Some(at) =
+            self.scope.names[name].awaited.filter(|&at| at as usize >= self.frame.opened.forward)
+        {
+            let forward = &mut self.scope.forward[at as usize];
+            self.scope.names[name].awaited = forward.previous;
+            let mention = forward.mention;
+            if let Waiter::Operand(op, operand) = std::mem::replace(&mut forward.waiter, Waiter::Settled) {
+                let value = self.resolve(op, &mention, binding)?;
+                self.ir[op].operands[operand] = value;
+                self.source.uses[self.source.ops[op.index()].first_use as usize + operand].value = value;
+                self.capture_up_from(op);
+            } else {
+                // If the name was a use of this value, the value must stay, under this name.
+                let traits = &mut self.ir[self.frame.region].traits;
+                traits.frozen |= !traits.ordered || (at as usize) < self.frame.block_opened.forward;
+            }
+        }
+        Ok(())
+    }
+
+    /// The value that `op` mentions, which takes the type that `op` gives it.
+    #[inline]
+    fn resolve(&mut self, op: OpId, mention: &Mention, binding: Binding) -> Result<Value> {
+        if mention.member >= binding.count {
+            let message = format!("this name stands for only {} of its op's results", binding.count);
+            return Err(Failure::syntax(mention.extent.range(), message));
+        }
+        let value = Value::new(binding.first.index() + mention.member as usize);
+        if let Some(used) = mention.ty {
+            let known = *self.ir[value].ty.get_or_insert(used);
+            if known != used {
+                self.reconcile(op, mention, known, used)?;
+            }
+        }
+        Ok(value)
+    }
+
+    #[cold]
+    fn reconcile(&mut self, op: OpId, mention: &Mention, known: Type, used: Type) -> Result {
+        if outline(known) == outline(used) {
+            self.ir[op].op = Op::Opaque;
+            return Ok(());
+        }
+        let name =
+            Cursor::new(self.text, self.source.ops[op.index()].name as usize).slice().trim_matches('"');
+        Err(Failure::invalid(mention.extent.range(), name, Problem::Mismatch { known, used }))
+    }
+
+    pub(super) fn require_all_defined(&mut self) -> Result {
+        let waiting = self.scope.forward.iter().filter_map(|forward| match forward.waiter {
+            Waiter::Operand(op, operand) => Some((forward.mention, op, operand)),
+            _ => None,
+        });
+        let undefined = waiting.clone().map(|(mention, ..)| mention).filter(|mention| !mention.may_dangle);
+        if let Some(mention) = undefined.min_by_key(|mention| mention.extent.start) {
+            let name = &self.text[mention.extent.range()];
+            let message = match self.scope.names[mention.name.0 as usize].latest {
+                Some(_) => format!("{name} is used outside the region that defines it"),
+                None => format!("{name} is never defined"),
+            };
+            return Err(Failure::syntax(mention.extent.range(), message));
+        }
+        for (_, op, operand) in waiting.rev() {
+            let first_use = self.source.ops[op.index()].first_use as usize;
+            self.source.uses[first_use..][operand..self.ir[op].operands.len()].rotate_left(1);
+            self.ir[op].operands.remove(operand);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! Where each part of a module stood in its text.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::spelling::Speller;
+use super::token::{Cursor, Token};
+use crate::ir::{Ir, OpId, Value};
+
+/// The text of a module, with tables that are indexed like the arenas of its [`Ir`]. They cover what was
+/// read, and ops are numbered in the order of the text.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub text: String,
+    pub(super) ops: Vec<OpText>,
+    /// The operands of all ops, as they were read.
+    pub(super) uses: Vec<Use>,
+    pub(super) values: Vec<ValueText>,
+    /// From after the label or brace of each block to the end of its last op.
+    pub(super) blocks: Vec<Extent>,
+    /// Each region with its braces.
+    pub(super) regions: Vec<Extent>,
+    /// The discardable attributes of each annotated op, without braces.
+    pub(super) annotations: FxHashMap<OpId, Box<str>>,
+    pub(super) aliases: Aliases,
+    /// Above every name `%N` that is below [`LARGE_NUMBER`].
+    pub(super) next_number: u32,
+    /// The names that a fresh one could still clash with: `%name_N` and large numbers.
+    pub(super) reserved: Vec<Extent>,
+    /// The modelled ops whose results have no names.
+    pub(super) unnamed: Vec<OpId>,
+}
+
+pub(super) const LARGE_NUMBER: u32 = 1 << 30;
+
+/// What each `#alias` and `!alias` stands for.
+pub(super) type Aliases = FxHashMap<Box<str>, Extent>;
+
+/// A range of bytes of the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Extent {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Extent {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub fn contains(self, offset: u32) -> bool {
+        (self.start..self.end).contains(&offset)
+    }
+}
+
+impl From<Range<usize>> for Extent {
+    fn from(range: Range<usize>) -> Self {
+        Extent { start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// Offsets in `%results = name ... loc(...)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct OpText {
+    pub start: u32,
+    pub name: u32,
+    /// Where its location starts, or else its end.
+    pub location: u32,
+    pub end: u32,
+    /// The place of its first operand in [`Source::uses`].
+    pub first_use: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub extent: Extent,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ValueText {
+    /// Its `%name` where it is defined; empty if it has none.
+    pub name: Extent,
+    /// The `N` of `%name#N`, if the name stands for several values.
+    pub member: Option<u32>,
+    /// Where the same name is defined before and after, in any scope.
+    pub previous: u32,
+    pub next: u32,
+}
+
+impl ValueText {
+    pub const UNNAMED: Self =
+        ValueText { name: Extent { start: 0, end: 0 }, member: None, previous: 0, next: u32::MAX };
+}
+
+impl Source {
+    /// The name of an input op, without quotes.
+    pub fn op_name(&self, op: OpId) -> &str {
+        Cursor::new(&self.text, self.ops[op.index()].name as usize).slice().trim_matches('"')
+    }
+
+    /// The bytes of an input op from its name on, up to its first region.
+    pub fn op_range(&self, ir: &Ir, op: OpId) -> Range<usize> {
+        let text = self.ops[op.index()];
+        let end =
+            ir[op].regions.first().map_or(text.location, |region| self.regions[region.index()].start + 1);
+        text.name as usize..end as usize
+    }
+
+    /// The bytes of an operand of an input op.
+    pub fn operand_range(&self, op: OpId, operand: usize) -> Range<usize> {
+        self.uses[self.ops[op.index()].first_use as usize + operand].extent.range()
+    }
+
+    /// How the text refers to `value`, if it does.
+    pub fn value_name(&self, value: Value) -> Option<String> {
+        let text = self.values.get(value.index()).filter(|text| !text.name.is_empty())?;
+        let name = self.slice(text.name);
+        Some(text.member.map_or_else(|| name.to_owned(), |member| format!("{name}#{member}")))
+    }
+
+    /// The text of an input op with `%` for each value, `{}` for each region, and no aliases or location.
+    pub fn blanked(&self, ir: &Ir, op: OpId) -> String {
+        let mut speller = Speller::new(&self.text, &self.aliases);
+        for (at, piece) in self.outside_regions(ir, op).enumerate() {
+            if at > 0 {
+                speller.push_region();
+            }
+            speller.push(piece);
+        }
+        speller.into_text()
+    }
+
+    /// The symbol that an input op defines, if it is a function, without `@` or quotes.
+    pub fn function_name(&self, ir: &Ir, op: OpId) -> Option<&str> {
+        if ir[op].regions.is_empty() || !super::dialects::Known::about(self.op_name(op)).is_function {
+            return None;
+        }
+        self.outside_regions(ir, op).find_map(|piece| {
+            let mut cursor = Cursor::new(&self.text[..piece.end], piece.start);
+            let is_generic = self.text[self.ops[op.index()].name as usize..].starts_with('"');
+            while cursor.token != Token::End {
+                if !is_generic && cursor.token == Token::Symbol
+                    || cursor.eat_word("sym_name") && cursor.eat(Token::Equal)
+                {
+                    return Some(cursor.slice().trim_start_matches('@').trim_matches('"'));
+                }
+                cursor.bump();
+            }
+            None
+        })
+    }
+
+    fn outside_regions(&self, ir: &Ir, op: OpId) -> impl Iterator<Item = Range<usize>> {
+        let text = self.ops[op.index()];
+        let regions = ir[op].regions.iter().map(|region| self.regions[region.index()]);
+        let starts = [text.name].into_iter().chain(regions.clone().map(|region| region.end));
+        let ends = regions.map(|region| region.start).chain([text.location]);
+        starts.zip(ends).map(|(start, end)| start as usize..end as usize)
+    }
+
+    pub(super) fn slice(&self, extent: Extent) -> &str {
+        &self.text[extent.range()]
+    }
+
+    /// The operands of an input op, as they were read.
+    pub(super) fn uses_of(&self, ir: &Ir, op: OpId) -> &[Use] {
+        &self.uses[self.ops[op.index()].first_use as usize..][..ir[op].operands.len()]
+    }
+}

@@ -1,0 +1,151 @@
+//! Writes a module by splicing its changes into the text that it was read from.
+
+mod attributes;
+mod copy;
+mod names;
+mod op;
+mod plan;
+
+use self::names::Names;
+use self::plan::{Change, Edit};
+use super::Source;
+use super::token::{blanks_start, comments, is_line_break};
+use crate::ir::{Ir, OpId};
+
+/// The text of `ir`, which was read from `source` and may have changed since.
+pub fn write(ir: &Ir, source: &Source) -> String {
+    let plan = plan::plan(ir, source);
+    let names = Names::new(ir, source, &plan);
+    let first_break = source.text.find('\n');
+    let ending = if first_break.is_some_and(|at| source.text[..at].ends_with('\r')) { "\r\n" } else { "\n" };
+    let mut writer = Writer { ir, source, names, out: String::with_capacity(source.text.len()), ending };
+    let mut copied = 0;
+    for (at, edit) in plan.edits.iter().enumerate() {
+        writer.out.push_str(&source.text[copied.min(edit.at as usize)..edit.at as usize]);
+        let replaces = |next: &Edit| next.at == edit.at && matches!(next.change, Change::Drop { .. });
+        let is_last_before_drop = plan.edits.get(at + 1).is_some_and(replaces);
+        copied = copied.max(writer.apply(edit, is_last_before_drop));
+    }
+    writer.out.push_str(&source.text[copied..]);
+    writer.out
+}
+
+struct Writer<'a> {
+    ir: &'a Ir,
+    source: &'a Source,
+    names: Names<'a>,
+    out: String,
+    /// The line ending of the first line.
+    ending: &'static str,
+}
+
+/// How to start a line like the one that an op stands on.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    ending: &'a str,
+    indentation: &'a str,
+    /// Whether something stands before the op on it.
+    is_shared: bool,
+}
+
+impl<'a> Writer<'a> {
+    /// Makes an edit, and returns where the text goes on.
+    fn apply(&mut self, edit: &Edit, is_last_before_drop: bool) -> usize {
+        let at = edit.at as usize;
+        match edit.change {
+            Change::Append { op, like } => {
+                let line = self.line_of(like);
+                self.separate(line);
+                self.new_op(op, line);
+                self.keep_apart(at);
+            }
+            Change::KeepComments { end } => {
+                let line = self.line_at(at);
+                for comment in comments(&self.source.text[at..end as usize]) {
+                    self.out.push_str(comment);
+                    self.separate(Line { is_shared: false, ..line });
+                }
+            }
+            Change::Insert(op) => {
+                let line = self.line_at(at);
+                self.new_op(op, line);
+                if !is_last_before_drop {
+                    self.separate(line);
+                }
+            }
+            Change::Drop { end, is_replaced: true } => {
+                self.keep_apart(end as usize);
+                return end as usize;
+            }
+            Change::Drop { end, is_replaced: false } => return self.close_gap(end as usize),
+            Change::Name(op) => self.names.write_results(&mut self.out, self.ir[op].results),
+            Change::Respell { end, value } => {
+                self.names.write(&mut self.out, value);
+                self.keep_token_apart(end as usize);
+                return end as usize;
+            }
+        }
+        at
+    }
+
+    /// Removes the blanks around an op that ended at `end`, and its line if that is left empty.
+    fn close_gap(&mut self, end: usize) -> usize {
+        let rest = self.source.text[end..].trim_start_matches([' ', '\t']);
+        let blanks = blanks_start(&self.out);
+        let starts_line = self.out[..blanks].bytes().next_back().is_none_or(is_line_break);
+        let next_line = ["\r\n", "\n", "\r"].iter().find_map(|ending| rest.strip_prefix(ending));
+        if next_line.is_some() || rest.is_empty() {
+            self.out.truncate(blanks);
+        } else if !starts_line && blanks == self.out.len() {
+            self.out.push(' ');
+        }
+        self.source.text.len() - next_line.filter(|_| starts_line).unwrap_or(rest).len()
+    }
+
+    /// Keeps what was written from running into the op that the text has at `at`.
+    fn keep_apart(&mut self, at: usize) {
+        if self
+            .source
+            .text
+            .as_bytes()
+            .get(at)
+            .is_some_and(|next| !next.is_ascii_whitespace() && *next != b'}')
+        {
+            self.out.push(' ');
+        }
+    }
+
+    /// `%0to` is two tokens, but `%ato` is one.
+    fn keep_token_apart(&mut self, at: usize) {
+        if self
+            .source
+            .text
+            .as_bytes()
+            .get(at)
+            .is_some_and(|next| next.is_ascii_alphanumeric() || b"$._-".contains(next))
+        {
+            self.out.push(' ');
+        }
+    }
+
+    fn separate(&mut self, line: Line) {
+        if line.is_shared {
+            self.out.push(' ');
+        } else {
+            self.out.push_str(line.ending);
+            self.out.push_str(line.indentation);
+        }
+    }
+
+    fn line_of(&self, op: OpId) -> Line<'a> {
+        self.line_at(self.source.ops[op.index()].start as usize)
+    }
+
+    fn line_at(&self, at: usize) -> Line<'a> {
+        let before = &self.source.text[..at];
+        let (above, indentation) = before.split_at(blanks_start(before));
+        let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| above.ends_with(ending));
+        let is_shared = ending.is_none() && !matches!(above, "" | "\u{feff}");
+        Line { ending: ending.unwrap_or(self.ending), indentation, is_shared }
+    }
+}
