@@ -1,0 +1,220 @@
+//! Regions, loops, branches and ops with side effects.
+
+use super::{Generator, Maker, Name, Statement, list, made, types_of};
+use crate::ir::{Type, TypeKind};
+
+pub const MAKERS: &[(usize, Maker)] = &[
+    (5, print),
+    (5, call),
+    (7, for_loop),
+    (5, if_else),
+    (1, while_loop),
+    (2, opaque_loop),
+    (3, diamond),
+    (2, block_loop),
+];
+
+const MAX_DEPTH: usize = 2;
+
+fn is_plain(ty: Type) -> bool {
+    ty.memory().is_none()
+}
+
+/// One or two values for a region to work on, unless regions are nested too deeply already.
+fn carried(g: &mut Generator) -> Option<Vec<Name>> {
+    let count = if g.depth < MAX_DEPTH { g.choices.between(1, 2) } else { return None };
+    (0..count).map(|_| g.operand(|_| true)).collect()
+}
+
+fn names_like(g: &mut Generator, values: &[Name]) -> Vec<Name> {
+    values.iter().map(|value| g.name(value.ty)).collect()
+}
+
+/// A few ops that see `arguments`, and values like `yielded` for their terminator.
+fn block(g: &mut Generator, arguments: &[Name], yielded: &[Name]) -> (Vec<Statement>, Vec<Name>) {
+    let (outer, visible) = (std::mem::take(&mut g.body), g.scope.len());
+    g.scope.extend(arguments);
+    g.depth += 1;
+    if let [index, vector, ..] = *arguments
+        && index.ty == Type::index()
+        && vector.ty.rank() > 0
+        && g.choices.percent(70)
+    {
+        visit_row(g, vector, index);
+    }
+    g.steps(0, 4);
+    let latest = |g: &mut Generator, ty| g.existing(|other| other == ty).unwrap_or_else(|| g.argument(ty));
+    let yielded = yielded.iter().map(|value| latest(g, value.ty)).collect();
+    g.depth -= 1;
+    g.scope.truncate(visible);
+    (std::mem::replace(&mut g.body, outer), yielded)
+}
+
+/// Reads or writes the row that a loop's counter names.
+fn visit_row(g: &mut Generator, vector: Name, counter: Name) {
+    let row = vector.ty.row(1);
+    if g.choices.percent(70) {
+        let source = g.value(vector.ty);
+        g.extract(source, &counter.to_string(), row);
+    }
+    let value = g.value(row);
+    g.insert(value, vector, &counter.to_string());
+}
+
+fn typed(values: &[Name]) -> String {
+    format!("{} : {}", list(values), types_of(values))
+}
+
+fn declared(values: &[Name]) -> String {
+    list(values.iter().map(|value| format!("{value}: {}", value.ty)))
+}
+
+fn initialized(arguments: &[Name], values: &[Name]) -> String {
+    list(arguments.iter().zip(values).map(|(argument, value)| format!("{argument} = {value}")))
+}
+
+fn print(g: &mut Generator) -> Option<()> {
+    let value = g.operand(is_plain)?;
+    made(g.line(&[], format_args!("vector.print {value} : {}", value.ty)))
+}
+
+/// The callee is an argument, so the function needs no declaration beside it.
+fn call(g: &mut Generator) -> Option<()> {
+    let value = g.operand(|_| true)?;
+    let signature = format!("({0}) -> {0}", value.ty);
+    let callee = g.name(Type::new(TypeKind::Other(signature.as_str().into())));
+    made(g.line(&[value.ty], format_args!("func.call_indirect {callee}({value}) : {signature}")))
+}
+
+fn for_loop(g: &mut Generator) -> Option<()> {
+    let values = carried(g)?;
+    let rows = values[0].ty.dims().first().map_or(3, |dim| dim.size.min(5) as i64);
+    let bounds = [
+        g.choices.of(&[0, 0, 0, 1, -1]),
+        g.choices.of(&[rows, rows, rows, rows + 1, 1, 0]),
+        g.choices.of(&[1, 1, 1, 2]),
+    ];
+    let [start, end, step] = bounds.map(|bound| g.index_constant(bound));
+    let end = if g.choices.percent(15) { g.argument(Type::index()) } else { end };
+    counted_loop(g, "scf", &format!("{start} to {end} step {step}"), &values)
+}
+
+/// Neither the engine nor the interpreter knows what `affine.for` does.
+fn opaque_loop(g: &mut Generator) -> Option<()> {
+    let values = carried(g)?;
+    counted_loop(g, "affine", "0 to 3", &values)
+}
+
+fn counted_loop(g: &mut Generator, dialect: &str, range: &str, values: &[Name]) -> Option<()> {
+    let arguments = [vec![g.name(Type::index())], names_like(g, values)].concat();
+    let (body, yielded) = block(g, &arguments, values);
+    let (results, types) = (names_like(g, values), types_of(values));
+    let (counter, carried) = (arguments[0], initialized(&arguments[1..], values));
+    let head = format!(
+        "{} = {dialect}.for {counter} = {range} iter_args({carried}) -> ({types}) {{",
+        list(&results)
+    );
+    let tail = format!("  {dialect}.yield {}\n}}", typed(&yielded));
+    made(g.statement(&results, &arguments, vec![(head, body), (tail, Vec::new())]))
+}
+
+fn if_else(g: &mut Generator) -> Option<()> {
+    let values = carried(g)?;
+    let condition = g.value(Type::int(1));
+    if g.choices.percent(20) {
+        let (body, shown) = block(g, &[], &values[..1]);
+        let print =
+            if is_plain(shown[0].ty) { format!("  vector.print {}\n", typed(&shown)) } else { String::new() };
+        return made(g.statement(
+            &[],
+            &[],
+            vec![(format!("scf.if {condition} {{"), body), (print + "}", Vec::new())],
+        ));
+    }
+    let ((first, first_yields), (second, second_yields)) = (block(g, &[], &values), block(g, &[], &values));
+    let results = names_like(g, &values);
+    let parts = vec![
+        (format!("{} = scf.if {condition} -> ({}) {{", list(&results), types_of(&values)), first),
+        (format!("  scf.yield {}\n}} else {{", typed(&first_yields)), second),
+        (format!("  scf.yield {}\n}}", typed(&second_yields)), Vec::new()),
+    ];
+    made(g.statement(&results, &[], parts))
+}
+
+/// Ops that add one to `counter` and say whether it is still below 3, with the values that they define.
+/// They are plain text so that shrinking cannot make the loop endless.
+fn count_to_three(g: &mut Generator, counter: Name) -> (String, [Name; 4]) {
+    let [one, three, next] = [(); 3].map(|()| g.name(Type::index()));
+    let more = g.name(Type::int(1));
+    let text = format!(
+        "{one} = arith.constant 1 : index\n{three} = arith.constant 3 : index\n\
+         {next} = arith.addi {counter}, {one} : index\n{more} = arith.cmpi ult, {next}, {three} : index"
+    );
+    (text, [one, three, next, more])
+}
+
+fn while_loop(g: &mut Generator) -> Option<()> {
+    let values = carried(g)?;
+    let values = [vec![g.index_constant(0)], values].concat();
+    let [before, after, results] = [(); 3].map(|()| names_like(g, &values));
+    let (count, locals @ [.., next, more]) = count_to_three(g, before[0]);
+    let (body, yielded) = block(g, &after, &values[1..]);
+    let (types, passed) = (types_of(&values), typed(&[&[next], &before[1..]].concat()));
+    let (list, count) = (list(&results), count.replace('\n', "\n  "));
+    let head = format!(
+        "{list} = scf.while ({}) : ({types}) -> ({types}) {{\n  {count}\n  scf.condition({more}) {passed}\n}} do {{\n^bb0({}):",
+        initialized(&before, &values),
+        declared(&after)
+    );
+    let tail = format!("  scf.yield {}\n}}", typed(&[&after[..1], &yielded].concat()));
+    made(g.statement(
+        &results,
+        &[&before[..], &locals, &after].concat(),
+        vec![(head, body), (tail, Vec::new())],
+    ))
+}
+
+/// Two blocks that join again. Sometimes no branch leads to the second.
+fn diamond(g: &mut Generator) -> Option<()> {
+    let values = if g.depth == 0 { carried(g)? } else { return None };
+    let condition = g.value(Type::int(1));
+    let arguments = names_like(g, &values);
+    let ((first, from_first), (second, from_second)) =
+        (block(g, &arguments, &values), block(g, &[], &values));
+    let results = names_like(g, &values);
+    let label = results[0].number;
+    let other = if g.choices.percent(85) {
+        format!("^else{label}")
+    } else {
+        format!("^join{label}({})", typed(&values))
+    };
+    let branch = format!("cf.cond_br {condition}, ^then{label}({}), {other}", typed(&values));
+    let parts = vec![
+        (format!("{branch}\n^then{label}({}):", declared(&arguments)), first),
+        (format!("cf.br ^join{label}({})\n^else{label}:", typed(&from_first)), second),
+        (
+            format!("cf.br ^join{label}({})\n^join{label}({}):", typed(&from_second), declared(&results)),
+            Vec::new(),
+        ),
+    ];
+    made(g.statement(&results, &arguments, parts))
+}
+
+/// A block that branches to itself. What it defines dominates all that follows.
+fn block_loop(g: &mut Generator) -> Option<()> {
+    let values = if g.depth == 0 { carried(g)? } else { return None };
+    let values = [vec![g.index_constant(0)], values].concat();
+    let arguments = names_like(g, &values);
+    let (body, yielded) = block(g, &arguments, &values[1..]);
+    let (count, locals @ [.., next, more]) = count_to_three(g, arguments[0]);
+    let (label, again) = (next.number, typed(&[&[next], &yielded[..]].concat()));
+    let head = format!("cf.br ^loop{label}({})\n^loop{label}({}):", typed(&values), declared(&arguments));
+    let tail = format!("{count}\ncf.cond_br {more}, ^loop{label}({again}), ^exit{label}\n^exit{label}:");
+    g.statement(
+        &arguments[1..],
+        &[&arguments[..1], &locals].concat(),
+        vec![(head, body), (tail, Vec::new())],
+    );
+    g.scope.extend(yielded);
+    Some(())
+}
