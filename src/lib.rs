@@ -12,6 +12,8 @@ mod ops;
 mod rewrites;
 pub mod soundness;
 mod text;
+#[cfg(feature = "spirv")]
+mod spirv;
 mod verify;
 
 pub use canonicalizer::{Canonicalizer, Report};
@@ -23,6 +25,8 @@ pub use ir::{
 };
 pub use module::Module;
 pub use ops::TypeError;
+#[cfg(feature = "spirv")]
+pub use spirv::{SpirvError, canonicalize_spirv, run_spirv, verify_spirv};
 pub use verify::Problem;
 
 /// Canonicalizes MLIR text with the default options.

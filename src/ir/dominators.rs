@@ -20,8 +20,13 @@ impl DominatorTree {
             .iter()
             .map(|&block| ir[block].successors.iter().filter_map(|next| place.get(next).copied()).collect())
             .collect();
-        let parents = immediate_dominators(&successors);
-        let mut tree = DominatorTree { children: vec![Vec::new(); blocks.len()], unreachable: Vec::new() };
+        Self::of_graph(&successors)
+    }
+
+    /// The tree of a graph whose entry is block 0.
+    pub fn of_graph(successors: &[Vec<usize>]) -> Self {
+        let parents = immediate_dominators(successors);
+        let mut tree = DominatorTree { children: vec![Vec::new(); parents.len()], unreachable: Vec::new() };
         for (block, parent) in parents.into_iter().enumerate().skip(1) {
             match parent {
                 Some(parent) => tree.children[parent].push(block),

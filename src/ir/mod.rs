@@ -15,6 +15,8 @@ use std::ops::{Index as IndexOp, IndexMut};
 use smallvec::SmallVec;
 
 pub use constant::{Bits, Constant};
+#[cfg(feature = "spirv")]
+pub use dominators::DominatorTree;
 pub use lanewise::{Flags, Function, Lanewise, Signature};
 pub use op::{Access, Combiner, Contraction, Effect, Index, Ints, Masked, Op, Position, Transfer};
 pub use order::{Order, Site};

@@ -56,6 +56,8 @@ pub enum Signedness {
     Signed,
     /// `uiN`
     Unsigned,
+    /// SPIR-V's `OpTypeInt N 1`. It prints as `siN`, but unlike that type it can have constants.
+    SpirvSigned,
 }
 
 /// One dimension of a vector.
@@ -391,7 +393,7 @@ impl fmt::Display for TypeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             TypeKind::Int(width, Signedness::Signless) => write!(f, "i{width}"),
-            TypeKind::Int(width, Signedness::Signed) => write!(f, "si{width}"),
+            TypeKind::Int(width, Signedness::Signed | Signedness::SpirvSigned) => write!(f, "si{width}"),
             TypeKind::Int(width, Signedness::Unsigned) => write!(f, "ui{width}"),
             TypeKind::Index => f.write_str("index"),
             TypeKind::Float(format) => f.write_str(format.name()),

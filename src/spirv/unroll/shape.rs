@@ -1,0 +1,118 @@
+//! Finds the blocks of a loop and the roles that they play.
+
+use rustc_hash::FxHashSet;
+use spirv::{LoopControl, Op};
+
+use super::MAX_UNROLLED;
+use crate::spirv::module::Instruction;
+use crate::spirv::program::Program;
+
+/// A structured loop that may be unrolled as far as its control and its form go.
+pub struct Loop {
+    pub header: usize,
+    pub merge: usize,
+    pub continue_target: usize,
+    /// The block with the back edge.
+    pub latch: usize,
+    /// In the order of the module, with the header first and without the merge block.
+    pub blocks: Vec<usize>,
+    /// The blocks that are in no inner construct, from the header to the latch.
+    pub spine: Vec<usize>,
+    /// The number of its instructions.
+    pub size: usize,
+    pub is_marked_unroll: bool,
+}
+
+/// The `OpLoopMerge` of a block.
+pub fn loop_merge<'m>(program: &'m Program, block: usize) -> Option<&'m Instruction<'m>> {
+    Some(&program.module[program.flow[block].merge?]).filter(|merge| merge.is(Op::LoopMerge))
+}
+
+/// The merge block that a header declares.
+pub fn merge_block(program: &Program, header: usize) -> Option<usize> {
+    Some(program.block(program.module[program.flow[header].merge?].words[1]))
+}
+
+impl Loop {
+    /// The loop with this header, unless it touches a block that is `taken`.
+    pub fn find(program: &Program, header: usize, taken: &[bool]) -> Option<Loop> {
+        let flow = &program.flow;
+        let &[_, merge, continue_target, control, ..] = loop_merge(program, header)?.words else { return None };
+        let (merge, continue_target) = (program.block(merge), program.block(continue_target));
+        let control = LoopControl::from_bits_retain(control);
+        if control.contains(LoopControl::DONT_UNROLL) || taken[merge] || merge == header {
+            return None;
+        }
+        let blocks = reach(program, header, |block| block != merge, |block| !taken[block])?;
+        let mut latches = flow[header].predecessors.iter().filter(|it| blocks.binary_search(it).is_ok());
+        let (Some(&latch), None) = (latches.next(), latches.next()) else { return None };
+        let fits = |&block: &usize| {
+            let is_bare = || {
+                let mut body = flow[block].body();
+                flow[block].successors.is_empty() && body.all(|at| program.module[at].is(Op::Line))
+            };
+            flow.dominates(header, block) || block > header && !flow[block].is_reachable() && is_bare()
+        };
+        if !blocks.iter().all(fits) || !flow.dominates(continue_target, latch) || !flow.dominates(header, merge) {
+            return None;
+        }
+        let size = blocks.iter().map(|&block| flow[block].instructions.len() + 1).sum();
+        let is_marked_unroll = control.contains(LoopControl::UNROLL);
+        let mut found = Loop { header, merge, continue_target, latch, blocks, spine: Vec::new(), size, is_marked_unroll };
+        found.spine = found.walk_spine(program)?;
+        Some(found)
+    }
+
+    fn walk_spine(&self, program: &Program) -> Option<Vec<usize>> {
+        let mut spine = vec![self.header];
+        let mut block = self.header;
+        while block != self.latch {
+            let is_onward = |&next: &usize| ![self.merge, self.continue_target, self.header].contains(&next);
+            let next = match merge_block(program, block).filter(|_| block != self.header) {
+                Some(merge) => Some(merge).filter(|&merge| program.flow[merge].is_reachable() && is_onward(&merge)),
+                None => program.flow[block].successors.iter().copied().find(is_onward),
+            };
+            block = next.unwrap_or(self.continue_target);
+            spine.push(block);
+            if spine.len() > self.blocks.len() {
+                return None;
+            }
+        }
+        Some(spine)
+    }
+
+    pub fn contains(&self, block: usize) -> bool {
+        self.blocks.binary_search(&block).is_ok()
+    }
+
+    pub fn instructions(&self, program: &Program) -> impl Iterator<Item = usize> {
+        let blocks = self.blocks.iter().map(|&block| &program.flow[block]);
+        blocks.flat_map(|block| block.instructions.start..=block.terminator())
+    }
+}
+
+/// The blocks that `header` reaches by branches and by inner merge instructions, sorted. It only goes where
+/// it may `enter`, and fails at a block that is not `allowed` or when there is too much to unroll.
+pub fn reach(
+    program: &Program,
+    header: usize,
+    enter: impl Fn(usize) -> bool,
+    allowed: impl Fn(usize) -> bool,
+) -> Option<Vec<usize>> {
+    let Program { module, flow, .. } = program;
+    let (mut seen, mut pending) = (FxHashSet::from_iter([header]), vec![header]);
+    let mut size = 0;
+    while let Some(block) = pending.pop() {
+        size += flow[block].instructions.len() + 1;
+        if size > MAX_UNROLLED || !allowed(block) {
+            return None;
+        }
+        let merge = flow[block].merge.filter(|_| block != header);
+        let declared = merge.into_iter().flat_map(|at| module.uses(&module[at])).map(|(_, id)| program.block(id));
+        let next = flow[block].successors.iter().copied().chain(declared);
+        pending.extend(next.filter(|&next| enter(next) && seen.insert(next)));
+    }
+    let mut blocks = Vec::from_iter(seen);
+    blocks.sort_unstable();
+    Some(blocks)
+}

@@ -1,0 +1,202 @@
+//! Runs a shader on seeded inputs. It reads the module with `rspirv`, and shares no code with lanefold.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rspirv::dr::{Instruction, Module, Operand};
+use spirv::Op;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// `None` is undefined.
+    Scalar(Option<u32>),
+    Composite(Vec<Value>),
+}
+
+/// What an `OpStore` stored.
+#[derive(Debug)]
+pub struct Store {
+    pub value: Value,
+    /// Those of the stored id, unless it is a constant or undefined.
+    pub decorations: Option<BTreeSet<u32>>,
+}
+
+/// The stores of the module's first function, in which every load gives a new seeded value.
+pub fn run(words: &[u32], seed: u64) -> Vec<Store> {
+    let module = rspirv::dr::load_words(words).expect("a module that rspirv can load");
+    let globals = module.types_global_values.iter().map(|global| (global.result_id.unwrap(), global)).collect();
+    let mut machine = Machine { module: &module, globals, values: HashMap::new(), seed, stores: Vec::new() };
+    for global in module.types_global_values.iter().filter(|it| it.result_type.is_some()) {
+        machine.execute(global);
+    }
+    let blocks = &module.functions[0].blocks;
+    let (mut previous, mut block) = (0, &blocks[0]);
+    loop {
+        let (terminator, body) = block.instructions.split_last().unwrap();
+        let (phis, rest): (Vec<_>, Vec<_>) = body.iter().partition(|it| it.class.opcode == Op::Phi);
+        let inputs = phis.iter().map(|phi| {
+            let input = phi.operands.chunks(2).find(|input| input[1] == Operand::IdRef(previous)).unwrap();
+            (phi.result_id.unwrap(), machine.value(&input[0]))
+        });
+        let inputs: Vec<_> = inputs.collect();
+        machine.values.extend(inputs);
+        rest.into_iter().for_each(|instruction| machine.execute(instruction));
+        let Some(next) = machine.branch(terminator) else { return machine.stores };
+        previous = block.label_id().unwrap();
+        block = blocks.iter().find(|block| block.label_id() == Some(next)).unwrap();
+    }
+}
+
+struct Machine<'m> {
+    module: &'m Module,
+    globals: HashMap<u32, &'m Instruction>,
+    values: HashMap<u32, Value>,
+    seed: u64,
+    stores: Vec<Store>,
+}
+
+impl Machine<'_> {
+    fn value(&self, operand: &Operand) -> Value {
+        self.values[&operand.unwrap_id_ref()].clone()
+    }
+
+    fn branch(&self, terminator: &Instruction) -> Option<u32> {
+        let operands = &terminator.operands;
+        let selector = || self.value(&operands[0]).scalar().expect("no branch on an undefined value");
+        let target = match terminator.class.opcode {
+            Op::Return => return None,
+            Op::Branch => &operands[0],
+            Op::BranchConditional => &operands[if selector() == 1 { 1 } else { 2 }],
+            Op::Switch => {
+                let case = operands[2..].chunks(2).find(|case| case[0] == Operand::LiteralBit32(selector()));
+                case.map_or(&operands[1], |case| &case[1])
+            }
+            opcode => panic!("reached Op{opcode:?}"),
+        };
+        Some(target.unwrap_id_ref())
+    }
+
+    fn execute(&mut self, instruction: &Instruction) {
+        match instruction.class.opcode {
+            Op::SelectionMerge | Op::LoopMerge | Op::Variable => {}
+            Op::Store => {
+                let id = &instruction.operands[1];
+                let applied = self.module.annotations.iter().filter(|it| it.operands[0] == *id);
+                let decorations = applied.map(|it| it.operands[1].unwrap_decoration() as u32).collect();
+                let decorations = (!self.globals.contains_key(&id.unwrap_id_ref())).then_some(decorations);
+                self.stores.push(Store { value: self.value(id), decorations });
+            }
+            _ => {
+                let value = self.compute(instruction);
+                self.values.insert(instruction.result_id.unwrap(), value);
+            }
+        }
+    }
+
+    fn compute(&mut self, instruction: &Instruction) -> Value {
+        let (ty, operands) = (instruction.result_type.unwrap(), &instruction.operands);
+        if instruction.class.opcode == Op::Load {
+            let mut seed = self.seed;
+            let value = self.fill(ty, &mut |is_float| Some(input(&mut seed, is_float)));
+            self.seed = seed;
+            return value;
+        }
+        let value = |at: usize| self.value(&operands[at]);
+        let literals = |from: usize| operands[from..].iter().map(|it| it.unwrap_literal_bit32() as usize);
+        let index = |at| value(at).scalar().map(|it| it as usize).filter(|&it| it < value(0).parts().len());
+        let undefined = || self.fill(ty, &mut |_| None);
+        match instruction.class.opcode {
+            Op::Undef => undefined(),
+            Op::ConstantNull | Op::ConstantFalse => self.fill(ty, &mut |_| Some(0)),
+            Op::ConstantTrue => Value::Scalar(Some(1)),
+            Op::Constant => Value::Scalar(Some(operands[0].unwrap_literal_bit32())),
+            Op::SpecConstant => Value::Scalar(Some(operands[0].unwrap_literal_bit32() ^ 1)),
+            Op::CopyObject => value(0),
+            Op::ConstantComposite | Op::SpecConstantComposite | Op::CompositeConstruct => {
+                let parts = (0..operands.len()).map(value);
+                let is_vector = self.globals[&ty].class.opcode == Op::TypeVector;
+                Value::Composite(if is_vector { parts.flat_map(Value::parts).collect() } else { parts.collect() })
+            }
+            Op::CompositeExtract => literals(1).fold(value(0), |whole, at| whole.parts().remove(at)),
+            Op::CompositeInsert => value(1).with(&literals(2).collect::<Vec<_>>(), value(0)),
+            Op::VectorExtractDynamic => index(1).map_or_else(undefined, |at| value(0).parts().remove(at)),
+            Op::VectorInsertDynamic => index(2).map_or_else(undefined, |at| value(0).with(&[at], value(1))),
+            Op::VectorShuffle => {
+                let both = [value(0).parts(), value(1).parts()].concat();
+                let pick = |at| if at == 0xFFFF_FFFF { Value::Scalar(None) } else { Value::clone(&both[at]) };
+                Value::Composite(literals(2).map(pick).collect())
+            }
+            opcode => arithmetic(opcode, value(0), value(1)),
+        }
+    }
+
+    /// A value of type `ty`, whose lanes come from a function that is told whether they are floats.
+    fn fill(&self, ty: u32, lane: &mut dyn FnMut(bool) -> Option<u32>) -> Value {
+        match (self.globals[&ty].class.opcode, &self.globals[&ty].operands[..]) {
+            (Op::TypeVector | Op::TypeMatrix, &[Operand::IdRef(part), Operand::LiteralBit32(size)]) => {
+                Value::Composite((0..size).map(|_| self.fill(part, lane)).collect())
+            }
+            (opcode, _) => Value::Scalar(lane(opcode == Op::TypeFloat)),
+        }
+    }
+}
+
+/// Floats are nearly all different. Integers are near the range of an index.
+fn input(seed: &mut u64, is_float: bool) -> u32 {
+    let mut hasher = DefaultHasher::new();
+    seed.hash(&mut hasher);
+    *seed = hasher.finish();
+    if is_float { f32::from(*seed as u16).to_bits() } else { (*seed as u32 % 6).wrapping_sub(1) }
+}
+
+fn arithmetic(opcode: Op, left: Value, right: Value) -> Value {
+    if let Value::Composite(left) = left {
+        let pairs = left.into_iter().zip(right.parts());
+        return Value::Composite(pairs.map(|(left, right)| arithmetic(opcode, left, right)).collect());
+    }
+    Value::Scalar(match (opcode, left.scalar(), right.scalar()) {
+        (Op::BitwiseAnd, Some(0), _) | (Op::BitwiseAnd, _, Some(0)) => Some(0),
+        (_, None, _) | (_, _, None) => None,
+        (_, Some(left), Some(right)) => Some(match opcode {
+            Op::BitwiseAnd => left & right,
+            Op::IAdd => left.wrapping_add(right),
+            Op::ISub => left.wrapping_sub(right),
+            Op::SLessThan => u32::from((left as i32) < right as i32),
+            Op::SGreaterThanEqual => u32::from(left as i32 >= right as i32),
+            Op::IEqual => u32::from(left == right),
+            Op::INotEqual => u32::from(left != right),
+            Op::FOrdGreaterThan => u32::from(f32::from_bits(left) > f32::from_bits(right)),
+            Op::FAdd => (f32::from_bits(left) + f32::from_bits(right)).to_bits(),
+            Op::FMul => (f32::from_bits(left) * f32::from_bits(right)).to_bits(),
+            _ => panic!("Op{opcode:?} is not interpreted"),
+        }),
+    })
+}
+
+impl Value {
+    /// Whether it has every lane that `before` defines.
+    pub fn refines(&self, before: &Value) -> bool {
+        match (self, before) {
+            (Value::Composite(new), Value::Composite(old)) => {
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| new.refines(old))
+            }
+            _ => self == before || *before == Value::Scalar(None),
+        }
+    }
+
+    fn scalar(self) -> Option<u32> {
+        let Value::Scalar(lane) = self else { panic!("{self:?} is no scalar") };
+        lane
+    }
+
+    fn parts(self) -> Vec<Value> {
+        if let Value::Composite(parts) = self { parts } else { vec![self] }
+    }
+
+    fn with(self, path: &[usize], part: Value) -> Value {
+        let Some((&at, rest)) = path.split_first() else { return part };
+        let mut parts = self.parts();
+        parts[at] = parts[at].clone().with(rest, part);
+        Value::Composite(parts)
+    }
+}

@@ -1,0 +1,150 @@
+//! Which loops are unrolled, and what their copies keep.
+
+use spirv::Op;
+
+use crate::support::{fold, unroll};
+
+/// `for (k = 0; k < bound; k++)`. The body may branch to `%latch` and `%exit`.
+pub fn counted(control: &str, bound: &str, body: &str) -> String {
+    format!(
+        "%v = OpLoad %vec4 %vec4_var
+         %n = OpLoad %int %int_var
+         OpBranch %header
+         %header = OpLabel
+         %k = OpPhi %int %i0 %entry %next %latch
+         %more = OpSLessThan %bool %k {bound}
+         OpLoopMerge %exit %latch {control}
+         OpBranchConditional %more %body %exit
+         %body = OpLabel
+         {body}
+         OpBranch %latch
+         %latch = OpLabel
+         %next = OpIAdd %int %k %i1
+         OpBranch %header
+         %exit = OpLabel
+         OpStore %int_var %k"
+    )
+}
+
+const READ_LANE: &str = "%x = OpVectorExtractDynamic %float %v %k\nOpStore %float_var %x";
+const STORE_COUNTER: &str = "OpStore %int_var %k";
+
+/// Branches to `target` when the counter is `%n`.
+fn leave_for(target: &str) -> String {
+    format!(
+        "{target}_now = OpIEqual %bool %k %n
+         OpSelectionMerge {target}_not None
+         OpBranchConditional {target}_now {target} {target}_not
+         {target}_not = OpLabel
+         {STORE_COUNTER}\n"
+    )
+}
+
+#[test]
+fn a_marked_loop_becomes_straight_code() {
+    let outcome = unroll(&counted("Unroll", "%i2", STORE_COUNTER)).runs_alike();
+    let stores = ["OpStore %int_var %i0", "OpStore %int_var %i1", "OpBranch %exit", "%exit = OpLabel"];
+    assert_eq!(outcome.body()[2..6], stores);
+    assert_eq!(outcome.body()[6..], ["OpStore %int_var %i2"]);
+}
+
+#[test]
+fn a_loop_that_never_runs_its_body_goes() {
+    let outcome = unroll(&counted("Unroll", "%i0", READ_LANE)).runs_alike();
+    assert_eq!(outcome.lines("OpStore"), ["OpStore %int_var %i0"]);
+}
+
+#[test]
+fn a_counter_that_indexes_a_vector_is_reason_enough() {
+    let backwards = "%j = OpISub %int %i3 %k\n%x = OpVectorExtractDynamic %float %v %j\nOpStore %float_var %x";
+    let outcome = unroll(&counted("None", "%i4", backwards)).runs_alike();
+    assert_eq!(outcome.stored()[..4], [3, 2, 1, 0].map(|lane| format!("OpCompositeExtract %float %v {lane}")));
+
+    let through_pointer = "%p = OpAccessChain %float_ptr %mat4_var %i1 %k\nOpStore %p %f1";
+    assert_eq!(unroll(&counted("None", "%i4", through_pointer)).count(Op::AccessChain), 4);
+}
+
+#[test]
+fn other_loops_stay() {
+    let column = "%p = OpAccessChain %vec4_ptr %mat4_var %k\nOpStore %p %v";
+    let bounds = "%spec = OpSpecConstant %int 4\n%many = OpConstant %int 2000000000\n";
+    for (control, bound, body) in [
+        ("DontUnroll", "%i4", READ_LANE),
+        ("None", "%i4", STORE_COUNTER),
+        ("None", "%i4", column),
+        ("Unroll", "%n", READ_LANE),
+        ("Unroll", "%spec", READ_LANE),
+        ("Unroll", "%many", READ_LANE),
+    ] {
+        assert!(unroll(&(bounds.to_owned() + &counted(control, bound, body))).is_unchanged(), "{control} {bound}");
+    }
+    assert!(fold(&counted("Unroll", "%i4", READ_LANE)).is_unchanged());
+}
+
+#[test]
+fn counters_wrap_and_compare_as_their_instructions_say() {
+    let trips = |compare: &str, step: &str| {
+        let text = counted("Unroll", "%i0", "OpStore %float_var %f0").replace("%i0 %entry", "%i-2 %entry");
+        let outcome = unroll(&text.replace("OpSLessThan", compare).replace("OpIAdd %int %k %i1", step));
+        (outcome.count(Op::LoopMerge) == 0).then(|| outcome.lines("OpStore %float_var").len())
+    };
+    assert_eq!(trips("OpSLessThan", "OpIAdd %int %k %i1"), Some(2));
+    assert_eq!(trips("OpULessThan", "OpIAdd %int %k %i1"), Some(0));
+    assert_eq!(trips("OpSLessThanEqual", "OpISub %int %k %i-1"), Some(3));
+    assert_eq!(trips("OpUGreaterThan", "OpShiftRightLogical %int %k %i8"), Some(4));
+    assert_eq!(trips("OpINotEqual", "OpIMul %int %k %i2"), Some(31));
+    assert_eq!(trips("OpINotEqual", "OpSDiv %int %k %i2"), Some(2));
+    assert_eq!(trips("OpINotEqual", "OpBitwiseAnd %int %k %i1"), Some(1));
+    assert_eq!(trips("OpSLessThan", "OpSMod %int %k %i3"), Some(1));
+    assert_eq!(trips("OpSLessThan", "OpSRem %int %k %i3"), None);
+    assert_eq!(trips("OpINotEqual", "OpShiftRightArithmetic %int %k %i1"), None);
+    assert_eq!(trips("OpINotEqual", "OpSDiv %int %k %i0"), None);
+    assert_eq!(trips("OpINotEqual", "OpShiftLeftLogical %int %k %i-1"), None);
+}
+
+#[test]
+fn inner_loops_and_selections_keep_their_controls() {
+    let inner = "OpBranch %in
+        %in = OpLabel
+        %j = OpPhi %int %i0 %body %j_next %in
+        %j_next = OpIAdd %int %j %i1
+        %again = OpSLessThan %bool %j %k
+        OpLoopMerge %out %in DontUnroll
+        OpBranchConditional %again %in %out
+        %out = OpLabel
+        OpSelectionMerge %join Flatten
+        OpBranchConditional %again %join %else
+        %else = OpLabel
+        OpStore %int_var %j
+        OpBranch %join
+        %join = OpLabel";
+    let outcome = unroll(&counted("Unroll", "%i3", inner)).runs_alike();
+    assert_eq!([outcome.count(Op::LoopMerge), outcome.lines("DontUnroll").len()], [3, 3]);
+    assert_eq!([outcome.count(Op::SelectionMerge), outcome.lines("Flatten").len()], [3, 3]);
+
+    // The inner trip count is constant only once the outer loop is gone.
+    let outcome = unroll(&counted("Unroll", "%i3", &inner.replace("DontUnroll", "Unroll"))).runs_alike();
+    assert_eq!(outcome.count(Op::LoopMerge), 0);
+}
+
+#[test]
+fn breaks_and_continues_leave_constructs_that_run_once() {
+    let constructs = |body: &str| {
+        let outcome = unroll(&counted("Unroll", "%i3", body)).runs_alike();
+        assert!(outcome.lines("Unroll").is_empty());
+        [Op::Switch, Op::LoopMerge].map(|opcode| outcome.count(opcode))
+    };
+    assert_eq!(constructs(&leave_for("%exit")), [1, 0]);
+    assert_eq!(constructs(&leave_for("%latch")), [3, 0]);
+    assert_eq!(constructs(&(leave_for("%latch") + &leave_for("%exit"))), [3, 1]);
+}
+
+#[test]
+fn copies_keep_names_and_groups() {
+    let notes = "OpName %x \"x\"
+        OpDecorate %group RelaxedPrecision
+        %group = OpDecorationGroup
+        OpGroupDecorate %group %x %v\n";
+    let outcome = unroll(&(notes.to_owned() + &counted("Unroll", "%i4", READ_LANE)));
+    assert_eq!([Op::Name, Op::GroupDecorate, Op::CompositeExtract].map(|it| outcome.count(it)), [4, 5, 4]);
+}
