@@ -46,6 +46,8 @@ pub struct Options<'a> {
     pub disabled: &'a [String],
     /// One rule at most for each op, and no recipes.
     pub single_fold: bool,
+    /// Whether a value takes its canonical form even where that costs the same.
+    pub takes_ties: bool,
     /// Whether to list the changes.
     pub explains: bool,
     /// Whether to keep the e-graphs of the first round.
@@ -65,6 +67,7 @@ impl<'a> Options<'a> {
             forbidden: &[],
             disabled: &[],
             single_fold: false,
+            takes_ties: true,
             explains: false,
             pictures: false,
             verify_each: false,
@@ -121,7 +124,7 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
         let unsettled =
             |ops| Some((ops, survey.fingerprint(ir, ops))).filter(|(_, print)| !settled.contains(print));
         let work: Vec<(&[OpId], u64)> = islands.iter().filter_map(unsettled).collect();
-        let takes_ties = outcome.rounds <= MAX_ROUNDS_WITH_TIES;
+        let takes_ties = options.takes_ties && outcome.rounds <= MAX_ROUNDS_WITH_TIES;
         let options = &Options { pictures: options.pictures && outcome.rounds == 1, ..*options };
         let around =
             Surroundings { ir, order: &order, survey: &survey, options, prices: &prices, takes_ties };

@@ -61,7 +61,10 @@ impl<'a> Decorations<'a> {
         use Decoration::*;
         self.sets[self.class(id).0].iter().all(|&(opcode, words)| {
             opcode == Op::Decorate as u32
-                && matches!(Decoration::from_u32(words[0]), Some(RelaxedPrecision | NonUniform | NoContraction))
+                && matches!(
+                    Decoration::from_u32(words[0]),
+                    Some(RelaxedPrecision | NonUniform | NoContraction)
+                )
         })
     }
 }

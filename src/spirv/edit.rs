@@ -104,7 +104,8 @@ impl<'m> Edit<'m> {
     fn write_annotation(&self, annotation: &Instruction, output: &mut Vec<u32>) {
         for &target in annotation.annotated() {
             let heirs = self.heirs.get(&target).into_iter().flatten();
-            let heirs = heirs.filter(|it| it.1 == Inherits::NameAndDecorations || !annotation.is(Opcode::Name));
+            let heirs =
+                heirs.filter(|it| it.1 == Inherits::NameAndDecorations || !annotation.is(Opcode::Name));
             let survivor = Some(target).filter(|target| !self.retired.contains(target));
             for id in survivor.into_iter().chain(heirs.map(|it| it.0)) {
                 if annotation.is(Opcode::GroupDecorate) {

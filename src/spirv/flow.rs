@@ -120,8 +120,13 @@ impl Flow {
         for block in function.blocks.clone() {
             let local = |id| self.labelled(module, id).filter(|target| function.blocks.contains(target));
             let targets = |instruction: &Instruction, skip| -> Result<SmallVec<[usize; 2]>> {
-                let stray = |id| instruction.invalid(format_args!("names %{id}, which is no block of its function"));
-                module.uses(instruction).skip(skip).map(|(_, id)| local(id).ok_or_else(|| stray(id))).collect()
+                let stray =
+                    |id| instruction.invalid(format_args!("names %{id}, which is no block of its function"));
+                module
+                    .uses(instruction)
+                    .skip(skip)
+                    .map(|(_, id)| local(id).ok_or_else(|| stray(id)))
+                    .collect()
             };
             if let Some(merge) = self[block].merge {
                 targets(&module[merge], 0)?;

@@ -24,7 +24,12 @@ impl<'m> Globals<'m> {
         let functions = program.flow.functions.first().map_or(0, |first| first.instructions.start);
         // An `OpLine` just before the first function belongs to it.
         let last = program.module.instructions[..functions].iter().rposition(|it| !it.is(Opcode::Line));
-        Globals { program, end: last.map_or(0, |last| last + 1), new_types: FxHashMap::default(), literals: None }
+        Globals {
+            program,
+            end: last.map_or(0, |last| last + 1),
+            new_types: FxHashMap::default(),
+            literals: None,
+        }
     }
 
     /// The id of a declared type, of a vector of a declared type, or of an integer type.

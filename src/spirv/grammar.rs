@@ -21,9 +21,8 @@ pub fn operands(opcode: u32) -> Option<(Op, &'static [LogicalOperand])> {
 
 /// The operands of an instruction of the extended set called `set`, if we know them.
 pub fn extended_operands(set: &[u32], opcode: u32) -> Option<&'static [LogicalOperand]> {
-    let named = |prefix: &str| {
-        set.iter().flat_map(|word| word.to_le_bytes()).take(prefix.len()).eq(prefix.bytes())
-    };
+    let named =
+        |prefix: &str| set.iter().flat_map(|word| word.to_le_bytes()).take(prefix.len()).eq(prefix.bytes());
     let entry = if named("GLSL.std.450\0") || named("NonSemantic.") || named("SPV_AMD_") {
         return Some(IDS);
     } else if named("OpenCL.std\0") {

@@ -128,7 +128,9 @@ impl Lifter<'_> {
                     ids.extend(module.uses(instruction).map(|(_, id)| id));
                 } else if instruction.is(Opcode::Phi) {
                     let inputs = instruction.phi_inputs().iter();
-                    ids.extend(inputs.filter(|it| !flow[self.program.block(it[1])].is_reachable()).map(|it| it[0]));
+                    ids.extend(
+                        inputs.filter(|it| !flow[self.program.block(it[1])].is_reachable()).map(|it| it[0]),
+                    );
                 }
             }
         }
@@ -137,10 +139,12 @@ impl Lifter<'_> {
 
     fn open(&mut self, function: &Function) {
         let owner = self.add(Ir::TOP_BLOCK, Op::Opaque, None, Role::Outside, 0, Uses::new());
-        let region = self.ir.add_region(Some(owner), RegionTraits { ordered: true, ..RegionTraits::default() });
+        let region =
+            self.ir.add_region(Some(owner), RegionTraits { ordered: true, ..RegionTraits::default() });
         let blocks = &self.program.flow.blocks[function.blocks.clone()];
         self.first_block = function.blocks.start;
-        self.blocks = blocks.iter().map(|block| block.is_reachable().then(|| self.ir.add_block(region))).collect();
+        self.blocks =
+            blocks.iter().map(|block| block.is_reachable().then(|| self.ir.add_block(region))).collect();
         for (number, block) in function.blocks.clone().zip(blocks).filter(|(_, block)| block.is_reachable()) {
             let lifted = self.block(number);
             self.ir[lifted].successors = block.successors.iter().map(|&next| self.block(next)).collect();
@@ -158,7 +162,15 @@ impl Lifter<'_> {
         self.block(self.program.flow.block_of(instruction).unwrap_or(self.first_block))
     }
 
-    fn add(&mut self, block: BlockId, op: Op, ty: Option<Type>, role: Role, instruction: usize, uses: Uses) -> OpId {
+    fn add(
+        &mut self,
+        block: BlockId,
+        op: Op,
+        ty: Option<Type>,
+        role: Role,
+        instruction: usize,
+        uses: Uses,
+    ) -> OpId {
         let operands = uses.iter().map(|&(_, value)| value).collect();
         self.links.ops.push(Link { role, instruction, uses });
         let op = self.ir.make_op(block, op, operands, ty.map(Some), Origin::Input);
@@ -219,7 +231,9 @@ impl Lifter<'_> {
 
     fn source(&mut self, definer: usize, source: Source, ty: Type) -> Value {
         // No new instruction may come before a phi, and no op can come before a block's argument.
-        let value = if self.program.flow.block_of(definer).is_none() || self.program.module[definer].is(Opcode::Phi) {
+        let value = if self.program.flow.block_of(definer).is_none()
+            || self.program.module[definer].is(Opcode::Phi)
+        {
             self.ir.add_argument(self.home(definer), Some(ty))
         } else {
             self.add_value(Op::Opaque, ty, Role::Source, definer, Uses::new())
@@ -238,7 +252,14 @@ impl Lifter<'_> {
                 for (input, &[value, parent]) in instruction.phi_inputs().iter().enumerate() {
                     if let Some(found) = moved(self, (instruction.offset + 3 + 2 * input, value)) {
                         let end = flow[self.program.block(parent)].body().end;
-                        self.add(self.home(end), Op::Opaque, None, Role::Reader, end, Uses::from_slice(&[found]));
+                        self.add(
+                            self.home(end),
+                            Op::Opaque,
+                            None,
+                            Role::Reader,
+                            end,
+                            Uses::from_slice(&[found]),
+                        );
                     }
                 }
             } else if self.moves[at].is_none() {

@@ -122,7 +122,8 @@ impl<'m> Lowerer<'m> {
 
     fn write_new(&mut self, op: OpId, before: usize) {
         let result = self.result(op);
-        let operands: SmallVec<[Id; 4]> = self.ir[op].operands.iter().map(|&operand| self.id(operand)).collect();
+        let operands: SmallVec<[Id; 4]> =
+            self.ir[op].operands.iter().map(|&operand| self.id(operand)).collect();
         let namesake = self.ir[result].named_after.filter(|&it| self.ir[it].ty == self.ir[result].ty);
         let id = match namesake.and_then(|it| self.move_id(self.definer(it)?)) {
             Some(id) => self.successor(id),
@@ -151,7 +152,8 @@ impl<'m> Lowerer<'m> {
     /// The id of `value` as a replacement of the move `old`, whose decorations it must have.
     fn id_as(&mut self, value: Value, old: Value) -> Id {
         let id = self.id(value);
-        let Some(op) = self.definer(old).filter(|_| self.named.get(&value).is_some_and(|it| it.is_foreign)) else {
+        let Some(op) = self.definer(old).filter(|_| self.named.get(&value).is_some_and(|it| it.is_foreign))
+        else {
             return id;
         };
         let at = self.links.ops[op.index()].instruction;

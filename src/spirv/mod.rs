@@ -36,7 +36,7 @@ pub fn canonicalize_spirv(words: &[u32]) -> Result<Vec<u32>, SpirvError> {
     run_spirv(words, None)
 }
 
-/// t
+/// Like [`canonicalize_spirv`], and also unrolls loops of up to `max_trips`.
 pub fn run_spirv(words: &[u32], max_trips: Option<usize>) -> Result<Vec<u32>, SpirvError> {
     run(words, engine::Options::new(&engine::Generic), max_trips).map(|done| done.words)
 }
@@ -69,7 +69,8 @@ pub fn run(input: &[u32], options: engine::Options, max_trips: Option<usize>) ->
     let mut engine_runs = Vec::new();
     let (mut is_input, mut may_fold) = (true, true);
     loop {
-        let blame = |error| if is_input { error } else { SpirvError::Internal(format!("in the output, {error}")) };
+        let blame =
+            |error| if is_input { error } else { SpirvError::Internal(format!("in the output, {error}")) };
         let program = Program::read(&words).map_err(blame)?;
         let unrolled = unroller.as_mut().map(|unroller| unroller.pass(&program)).transpose()?.flatten();
         let next = if let Some(next) = unrolled.or_else(|| copies::forward(&program)) {
@@ -81,7 +82,7 @@ pub fn run(input: &[u32], options: engine::Options, max_trips: Option<usize>) ->
                 break;
             }
             let target = &target::Instructions(&program.types);
-            let outcome = engine::run(&mut ir, &engine::Options { target, ..options });
+            let outcome = engine::run(&mut ir, &engine::Options { target, takes_ties: false, ..options });
             engine_runs.push(outcome.map_err(|bug| SpirvError::Internal(bug.to_string()))?);
             let Some(lowered) = lower::lower(&program, &ir, &links) else { break };
             may_fold = lowered.crossed_bridge;

@@ -63,7 +63,9 @@ impl<'a> Module<'a> {
         if let Some(id) = instruction.result {
             let bound = self.definers.len();
             if id == 0 || id as usize >= bound {
-                return Err(instruction.invalid(format_args!("defines %{id}, but ids are above 0 and below {bound}")));
+                return Err(
+                    instruction.invalid(format_args!("defines %{id}, but ids are above 0 and below {bound}"))
+                );
             }
             if let Some(first) = self.definition(id) {
                 let first = first.offset;
@@ -160,7 +162,9 @@ fn read_header(words: &[u32]) -> Result<Id> {
         [_, _, _, bound, _, ..] if bound > MAX_BOUND => {
             fault(BOUND_WORD, format!("the bound on ids is {bound}, above the limit of {MAX_BOUND}"))
         }
-        _ if u32::try_from(words.len()).is_err() => fault(0, "the module is above the limit of 16 GiB".into()),
+        _ if u32::try_from(words.len()).is_err() => {
+            fault(0, "the module is above the limit of 16 GiB".into())
+        }
         [_, _, _, bound, _, ..] => Ok(bound),
         _ => fault(words.len(), format!("the module ends inside its header of {HEADER_WORDS} words")),
     }
@@ -183,7 +187,9 @@ impl<'a> Instruction<'a> {
             return Err(instruction.malformed("has a word count of 0"));
         }
         if count > left {
-            return Err(instruction.malformed(format_args!("has {count} words, but the module ends after {left}")));
+            return Err(
+                instruction.malformed(format_args!("has {count} words, but the module ends after {left}"))
+            );
         }
         for (at, operand) in grammar.iter().flat_map(|(_, operands)| operands.iter().take(2)).enumerate() {
             let word = instruction.words.get(at + 1).copied();

@@ -32,7 +32,9 @@ impl Move {
             Some(Opcode::CompositeInsert) => (Op::Insert(position(5)), smallvec![3, 4]),
             Some(Opcode::VectorExtractDynamic) => (Op::Extract(dynamic()), smallvec![3, 4]),
             Some(Opcode::VectorInsertDynamic) => (Op::Insert(dynamic()), smallvec![4, 3, 5]),
-            Some(Opcode::VectorShuffle) => (Op::Shuffle(words[5..].iter().map(pick).collect()), smallvec![3, 4]),
+            Some(Opcode::VectorShuffle) => {
+                (Op::Shuffle(words[5..].iter().map(pick).collect()), smallvec![3, 4])
+            }
             Some(Opcode::CompositeConstruct) => (Op::Concat, (3..words.len()).collect()),
             _ => return Ok(None),
         };
@@ -56,8 +58,12 @@ impl Move {
             return Err(instruction.invalid(fault));
         }
         match ops::check(&op, &operands, &[result]) {
-            Ok(Meaning::Defined) => Ok(Some(Move { op, operands: places.into_iter().zip(operands).collect(), result })),
-            Ok(Meaning::Undefined) => Err(instruction.invalid("must be given a part of the size that it replaces")),
+            Ok(Meaning::Defined) => {
+                Ok(Some(Move { op, operands: places.into_iter().zip(operands).collect(), result }))
+            }
+            Ok(Meaning::Undefined) => {
+                Err(instruction.invalid("must be given a part of the size that it replaces"))
+            }
             Err(fault) => Err(instruction.invalid(format_args!("does not fit its types: {fault}"))),
         }
     }

@@ -44,8 +44,12 @@ impl Types {
         };
         match (declaration.opcode?, declaration.words.get(2..)?) {
             (Opcode::TypeBool, []) => Some(Type::int(1)),
-            (Opcode::TypeInt, &[width @ (8 | 16 | 32 | 64), signed @ (0 | 1)]) => Some(integer(width, signed == 1)),
-            (Opcode::TypeFloat, &[width, ref encoding @ ..]) => float_format(width, encoding).map(Type::float),
+            (Opcode::TypeInt, &[width @ (8 | 16 | 32 | 64), signed @ (0 | 1)]) => {
+                Some(integer(width, signed == 1))
+            }
+            (Opcode::TypeFloat, &[width, ref encoding @ ..]) => {
+                float_format(width, encoding).map(Type::float)
+            }
             (Opcode::TypeVector, &[component, size]) => composite(component, size, 0),
             (Opcode::TypeMatrix, &[column, size]) => composite(column, size, 1),
             _ => None,
@@ -88,7 +92,13 @@ impl Types {
         Some((Op::Constant(Constant::from_lanes(lanes)), ty))
     }
 
-    fn push_lanes(&self, module: &Module, constant: &Instruction, ty: Type, lanes: &mut Vec<Bits>) -> Option<()> {
+    fn push_lanes(
+        &self,
+        module: &Module,
+        constant: &Instruction,
+        ty: Type,
+        lanes: &mut Vec<Bits>,
+    ) -> Option<()> {
         if self.get(constant.result_type?)? != ty {
             return None;
         }

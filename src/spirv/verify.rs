@@ -14,7 +14,8 @@ pub fn verify(module: &Module, flow: &Flow, types: &Types) -> Result<()> {
     module.instructions.iter().try_for_each(|instruction| check_ids(module, instruction))?;
     let structured = [Capability::Shader, Capability::Geometry, Capability::Tessellation];
     // Most capabilities imply `Shader`, and all modules without it are kernels.
-    let structured = structured.into_iter().any(|it| module.declares(it)) || !module.declares(Capability::Kernel);
+    let structured =
+        structured.into_iter().any(|it| module.declares(it)) || !module.declares(Capability::Kernel);
     for function in &flow.functions {
         let verifier = Verifier { module, flow, types, function };
         function.instructions.clone().try_for_each(|at| verifier.check_instruction(at))?;
@@ -78,10 +79,14 @@ impl Verifier<'_> {
             }
             Some(Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
             | Some(Op::VectorExtractDynamic | Op::VectorInsertDynamic) => {
-                self.module.uses(instruction).try_for_each(|(_, id)| self.check_value(instruction, id, block, at))?;
+                self.module
+                    .uses(instruction)
+                    .try_for_each(|(_, id)| self.check_value(instruction, id, block, at))?;
                 return Move::read(self.module, self.types, instruction).map(drop);
             }
-            Some(opcode) if is_global_only(opcode) => return Err(instruction.malformed("is inside a function")),
+            Some(opcode) if is_global_only(opcode) => {
+                return Err(instruction.malformed("is inside a function"));
+            }
             _ => {}
         }
         self.module.uses(instruction).try_for_each(|(_, id)| self.check_dominance(instruction, id, block, at))
@@ -97,11 +102,13 @@ impl Verifier<'_> {
         let mut parents = Vec::with_capacity(phi.phi_inputs().len());
         for &[value, label] in phi.phi_inputs() {
             let parent = self.flow.labelled(self.module, label);
-            let Some(parent) = parent.filter(|it| self.flow[block].predecessors.binary_search(it).is_ok()) else {
+            let Some(parent) = parent.filter(|it| self.flow[block].predecessors.binary_search(it).is_ok())
+            else {
                 return Err(phi.invalid(format_args!("names %{label}, which does not branch to its block")));
             };
             // Only here may a value come from a later block that is not reachable.
-            let end = if self.flow[parent].is_reachable() { self.flow[parent].terminator() } else { usize::MAX };
+            let end =
+                if self.flow[parent].is_reachable() { self.flow[parent].terminator() } else { usize::MAX };
             self.check_value(phi, value, parent, end)?;
             self.check_same_type(phi, value)?;
             parents.push(parent);
@@ -125,7 +132,8 @@ impl Verifier<'_> {
     }
 
     fn check_value(&self, user: &Instruction, id: Id, block: usize, before: usize) -> Result<()> {
-        let is_value = |it: &Instruction| it.opcode.is_none() || it.result_type.is_some() && !it.is(Op::Function);
+        let is_value =
+            |it: &Instruction| it.opcode.is_none() || it.result_type.is_some() && !it.is(Op::Function);
         if !self.module.definition(id).is_some_and(is_value) {
             return Err(user.invalid(format_args!("uses %{id}, which is no value")));
         }
@@ -141,7 +149,9 @@ impl Verifier<'_> {
             _ if !self.function.instructions.contains(&definer) => "belongs to another function",
             _ if self.module[definer].is(Op::Label) => return Ok(()),
             _ if definer >= before => "is defined after this use",
-            Place::Block(home) if self.flow[block].is_reachable() && !self.flow.dominates(home as usize, block) => {
+            Place::Block(home)
+                if self.flow[block].is_reachable() && !self.flow.dominates(home as usize, block) =>
+            {
                 "is defined in a block that does not dominate this use"
             }
             _ => return Ok(()),

@@ -26,14 +26,18 @@ fn header_branch_valid() {
     let text = include_str!("cases/header-branch-valid.spvasm");
     assert!(Outcome::new(assemble(text), false).is_unchanged());
     let unrolled = Outcome::new(assemble(text), true).runs_alike();
-    assert_eq!([Op::LoopMerge, Op::SelectionMerge, Op::CompositeExtract].map(|it| unrolled.count(it)), [0, 4, 4]);
+    assert_eq!(
+        [Op::LoopMerge, Op::SelectionMerge, Op::CompositeExtract].map(|it| unrolled.count(it)),
+        [0, 4, 4]
+    );
 }
 
 #[test]
 fn loop_controls() {
     for unroll in [false, true] {
         let outcome = Outcome::new(assemble(include_str!("cases/loop-controls.spvasm")), unroll);
-        let merges = ["OpLoopMerge %18 %17 None", "OpLoopMerge %25 %24 DontUnroll", "OpLoopMerge %32 %31 Unroll"];
+        let merges =
+            ["OpLoopMerge %18 %17 None", "OpLoopMerge %25 %24 DontUnroll", "OpLoopMerge %32 %31 Unroll"];
         assert_eq!(outcome.lines("OpLoopMerge"), merges);
         assert!(outcome.is_unchanged());
     }
@@ -43,7 +47,8 @@ fn loop_controls() {
 fn unroll_decorations() {
     let outcome = Outcome::new(assemble(include_str!("cases/unroll-decorations.spvasm")), true).runs_alike();
     assert_eq!([Op::LoopMerge, Op::VectorExtractDynamic, Op::CopyObject].map(|it| outcome.count(it)), [0; 3]);
-    let lanes: Vec<String> = outcome.lines("OpCompositeExtract").iter().map(|it| it[it.len() - 4..].into()).collect();
+    let lanes: Vec<String> =
+        outcome.lines("OpCompositeExtract").iter().map(|it| it[it.len() - 4..].into()).collect();
     assert_eq!(lanes, ["%v 0", "%v 1", "%v 2", "%v 3"]);
     assert_eq!(outcome.decorations("OpCompositeExtract"), ["RelaxedPrecision"; 4]);
     assert_eq!(outcome.decorations("OpFMul"), ["NoContraction RelaxedPrecision"; 4]);

@@ -13,15 +13,20 @@ const SWIZZLE: &str = "
 
 #[test]
 fn moves_with_the_same_decorations_fold() {
-    let decorations: String = ["v", "x", "y", "r"].map(|id| format!("OpDecorate %{id} RelaxedPrecision\n")).concat();
+    let decorations: String =
+        ["v", "x", "y", "r"].map(|id| format!("OpDecorate %{id} RelaxedPrecision\n")).concat();
     let outcome = fold(&(decorations + SWIZZLE));
     assert_eq!(outcome.stored(), ["OpVectorShuffle %vec2 %v %v 1 0"]);
-    assert_eq!(outcome.lines("OpDecorate"), ["OpDecorate %v RelaxedPrecision", "OpDecorate %r RelaxedPrecision"]);
+    assert_eq!(
+        outcome.lines("OpDecorate"),
+        ["OpDecorate %v RelaxedPrecision", "OpDecorate %r RelaxedPrecision"]
+    );
 }
 
 #[test]
 fn a_group_loses_the_targets_that_go() {
-    let group = "OpDecorate %group RelaxedPrecision\n%group = OpDecorationGroup\nOpGroupDecorate %group %x %y %r";
+    let group =
+        "OpDecorate %group RelaxedPrecision\n%group = OpDecorationGroup\nOpGroupDecorate %group %x %y %r";
     let outcome = fold(&(group.to_owned() + SWIZZLE));
     assert_eq!(outcome.lines("OpGroupDecorate"), ["OpGroupDecorate %group %r"]);
 }
@@ -78,7 +83,9 @@ fn a_move_that_folds_to_a_value_with_other_decorations_becomes_a_copy() {
 fn every_new_instruction_has_the_decorations_of_those_it_replaces() {
     let mut text = String::new();
     for (lane, source) in ["a", "a", "b", "c"].iter().enumerate() {
-        text += &format!("%e{lane} = OpCompositeExtract %float %{source} {lane}\nOpDecorate %e{lane} RelaxedPrecision\n");
+        text += &format!(
+            "%e{lane} = OpCompositeExtract %float %{source} {lane}\nOpDecorate %e{lane} RelaxedPrecision\n"
+        );
     }
     let outcome = fold(&format!(
         "%a = OpLoad %vec4 %vec4_var\n%b = OpLoad %vec4 %vec4_var\n%c = OpLoad %vec4 %vec4_var\n{text}
@@ -115,7 +122,11 @@ fn a_built_in_constant_is_neither_read_nor_reused() {
 
 #[test]
 fn a_replacement_stays_on_its_line() {
-    let text = SWIZZLE.replace("%r =", "OpLine %file 7 1\n%r =").replace("OpStore", "OpLine %file 8 1\nOpStore");
+    let text =
+        SWIZZLE.replace("%r =", "OpLine %file 7 1\n%r =").replace("OpStore", "OpLine %file 8 1\nOpStore");
     let outcome = fold(&format!("%file = OpString \"a.comp\"\n{text}"));
-    assert_eq!(outcome.body()[..3], ["OpLine %file 7 1", "%r = OpVectorShuffle %vec2 %v %v 1 0", "OpLine %file 8 1"]);
+    assert_eq!(
+        outcome.body()[..3],
+        ["OpLine %file 7 1", "%r = OpVectorShuffle %vec2 %v %v 1 0", "OpLine %file 8 1"]
+    );
 }

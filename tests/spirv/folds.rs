@@ -40,7 +40,9 @@ fn a_point_is_made_homogeneous_in_one_instruction() {
 fn a_transpose_between_columns_is_eight_shuffles() {
     let mut text: String = (0..4).map(|column| format!("%c{column} = OpLoad %vec4 %vec4_var\n")).collect();
     for row in 0..4 {
-        text.extend((0..4).map(|column| format!("%e{row}{column} = OpCompositeExtract %float %c{column} {row}\n")));
+        text.extend(
+            (0..4).map(|column| format!("%e{row}{column} = OpCompositeExtract %float %c{column} {row}\n")),
+        );
         text += &format!("%r{row} = OpCompositeConstruct %vec4 %e{row}0 %e{row}1 %e{row}2 %e{row}3\n");
     }
     let outcome = fold(&(text + "%m = OpCompositeConstruct %mat4 %r0 %r1 %r2 %r3\nOpStore %mat4_var %m"));
@@ -149,7 +151,10 @@ fn undef_does_not_spread_through_arithmetic() {
          %zero = OpBitwiseAnd %int %x %i0
          OpStore %int_var %zero",
     );
-    assert_eq!(outcome.runs_alike().body(), ["%zero = OpBitwiseAnd %int %undef %i0", "OpStore %int_var %zero"]);
+    assert_eq!(
+        outcome.runs_alike().body(),
+        ["%zero = OpBitwiseAnd %int %undef %i0", "OpStore %int_var %zero"]
+    );
 }
 
 #[test]
@@ -165,7 +170,11 @@ fn spec_constants_are_values_like_any_other() {
          OpStore %ivec2_var %pair
          OpStore %int_var %first",
     );
-    let stored = ["OpVectorExtractDynamic %float %v %k", "OpCompositeConstruct %ivec2 %k %i1", "OpSpecConstant %int 7"];
+    let stored = [
+        "OpVectorExtractDynamic %float %v %k",
+        "OpCompositeConstruct %ivec2 %k %i1",
+        "OpSpecConstant %int 7",
+    ];
     assert_eq!(outcome.stored(), stored);
 }
 

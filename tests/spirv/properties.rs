@@ -11,7 +11,12 @@ use crate::support::{Outcome, canonicalize};
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override these settings.
 pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {
@@ -35,7 +40,9 @@ fn generated_shaders_have_much_to_fold_and_unroll() {
     for _ in 0..30 {
         let input = assemble(&shaders().new_tree(&mut runner).unwrap().current()).words;
         folded += moves(&input) - moves(&canonicalize(&input, false));
-        unrolled += usize::from(count(&canonicalize(&input, true), &[Op::LoopMerge]) < count(&input, &[Op::LoopMerge]));
+        unrolled += usize::from(
+            count(&canonicalize(&input, true), &[Op::LoopMerge]) < count(&input, &[Op::LoopMerge]),
+        );
     }
     assert!(folded > 200 && unrolled > 15, "{folded} moves folded, and loops of {unrolled} shaders unrolled");
 }

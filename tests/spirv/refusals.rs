@@ -14,7 +14,10 @@ fn check(lines: &str, message: &str) {
     let offset = assemble(&text[..text[..text.find("; here").unwrap()].rfind('\n').unwrap()]).words.len();
     let error = verify_spirv(&assemble(&text).words).expect_err(lines);
     assert_eq!(error.offset(), Some(offset), "{error}");
-    assert!(error.to_string().starts_with(&format!("word {offset}: ")) && error.to_string().contains(message), "{error}");
+    assert!(
+        error.to_string().starts_with(&format!("word {offset}: ")) && error.to_string().contains(message),
+        "{error}"
+    );
 }
 
 #[test]
@@ -76,7 +79,10 @@ fn dominance() {
     check(&diamond("%p = OpPhi %int %x %yes %i0 %join"), "does not branch to its block");
     check(&diamond("OpNop\n%p = OpPhi %int %x %yes %i0 %entry"), "must come before");
     check("%r = OpCopyObject %vec4 %r ; here", "defined after this use");
-    check("OpBranch %a\n%b = OpLabel ; here\nOpReturn\n%a = OpLabel\nOpBranch %b\n%c = OpLabel", "before its dominator");
+    check(
+        "OpBranch %a\n%b = OpLabel ; here\nOpReturn\n%a = OpLabel\nOpBranch %b\n%c = OpLabel",
+        "before its dominator",
+    );
     let other = "OpReturn\nOpFunctionEnd\n%other = OpFunction %void None %fn\n%start = OpLabel";
     check(&format!("{other}\nOpStore %vec4_var %v ; here"), "belongs to another function");
 }
@@ -93,7 +99,9 @@ fn structure() {
 
 #[test]
 fn only_shaders_need_structured_selections() {
-    let text = shader("%c = OpIEqual %bool %i0 %i1\nOpBranchConditional %c %a %b\n%a = OpLabel\nOpReturn\n%b = OpLabel");
+    let text = shader(
+        "%c = OpIEqual %bool %i0 %i1\nOpBranchConditional %c %a %b\n%a = OpLabel\nOpReturn\n%b = OpLabel",
+    );
     assert!(verify_spirv(&assemble(&text).words).is_err());
     assert_eq!(verify_spirv(&assemble(&text.replace("Shader", "Kernel")).words), Ok(()));
     assert_eq!(verify_spirv(&assemble(&text.replace("%a %b", "%a %a")).words), Ok(()));

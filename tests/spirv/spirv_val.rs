@@ -70,7 +70,8 @@ fn compiled_shaders_stay_valid_with_and_without_debug_info() {
             let name = format!("{}{debug}.spv", path.file_name().unwrap().display());
             let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
             let [source, target] = [&path, &binary].map(|path| path.to_str().unwrap());
-            filter(&["glslang", "-V", "--target-env", "vulkan1.2", debug, source, "-o", target], &[]).unwrap();
+            filter(&["glslang", "-V", "--target-env", "vulkan1.2", debug, source, "-o", target], &[])
+                .unwrap();
             let raw = fs::read(&binary).unwrap();
             let optimized = filter(&["spirv-opt", "-O", "-", "-o", "-"], &raw).unwrap();
             // Without `-O`, which would unroll them, loops get their phis from this pass.

@@ -56,9 +56,13 @@ fn a_loop_that_never_runs_its_body_goes() {
 
 #[test]
 fn a_counter_that_indexes_a_vector_is_reason_enough() {
-    let backwards = "%j = OpISub %int %i3 %k\n%x = OpVectorExtractDynamic %float %v %j\nOpStore %float_var %x";
+    let backwards =
+        "%j = OpISub %int %i3 %k\n%x = OpVectorExtractDynamic %float %v %j\nOpStore %float_var %x";
     let outcome = unroll(&counted("None", "%i4", backwards)).runs_alike();
-    assert_eq!(outcome.stored()[..4], [3, 2, 1, 0].map(|lane| format!("OpCompositeExtract %float %v {lane}")));
+    assert_eq!(
+        outcome.stored()[..4],
+        [3, 2, 1, 0].map(|lane| format!("OpCompositeExtract %float %v {lane}"))
+    );
 
     let through_pointer = "%p = OpAccessChain %float_ptr %mat4_var %i1 %k\nOpStore %p %f1";
     assert_eq!(unroll(&counted("None", "%i4", through_pointer)).count(Op::AccessChain), 4);
@@ -76,7 +80,10 @@ fn other_loops_stay() {
         ("Unroll", "%spec", READ_LANE),
         ("Unroll", "%many", READ_LANE),
     ] {
-        assert!(unroll(&(bounds.to_owned() + &counted(control, bound, body))).is_unchanged(), "{control} {bound}");
+        assert!(
+            unroll(&(bounds.to_owned() + &counted(control, bound, body))).is_unchanged(),
+            "{control} {bound}"
+        );
     }
     assert!(fold(&counted("Unroll", "%i4", READ_LANE)).is_unchanged());
 }

@@ -93,7 +93,9 @@ fn the_cases_of_a_wide_switch_are_read_in_pairs_of_words() {
 
 #[test]
 fn storage_only_types_are_left_alone() {
-    for (scalar, capability) in [("OpTypeFloat 16", "Float16"), ("OpTypeInt 16 0", "Int16"), ("OpTypeInt 8 1", "Int8")] {
+    for (scalar, capability) in
+        [("OpTypeFloat 16", "Float16"), ("OpTypeInt 16 0", "Int16"), ("OpTypeInt 8 1", "Int8")]
+    {
         let text = format!(
             "%small = {scalar}
              %pair = OpTypeVector %small 2

@@ -35,7 +35,9 @@ impl Program<'_> {
     /// Whether a recipe for `user` could do away with its operand `arg`.
     fn is_inner(&self, arg: SlotId, user: SlotId) -> bool {
         let repetition = |slot: SlotId| self.order.repetition(self[slot].place.site.block);
-        self.is_plannable(arg) && repetition(arg) == repetition(user)
+        // The rows that a concatenation stacks count as roots, so that a network can serve them all.
+        let stacks = *self.op(user) == Op::Concat && self.ty(user).rank() > 1;
+        self.is_plannable(arg) && !stacks && repetition(arg) == repetition(user)
     }
 
     pub fn lane_count(&self, slot: SlotId) -> usize {

@@ -69,7 +69,9 @@ impl<'c> Copier<'c, '_, '_> {
         let mut carried: Vec<Id> = self.phis(shape.header).map(|phi| self.entry_value(phi, latch)).collect();
         self.next_iteration = self.edit.fresh_id();
         match self.plan.breaks {
-            Some(construct) => self.open(construct, self.program.flow[shape.merge].label, self.next_iteration),
+            Some(construct) => {
+                self.open(construct, self.program.flow[shape.merge].label, self.next_iteration)
+            }
             None => self.branch = Some(self.next_iteration),
         }
         for (number, known) in count.iterations.iter().enumerate() {
@@ -87,7 +89,8 @@ impl<'c> Copier<'c, '_, '_> {
 
     /// What a phi of the header is on entry. It stays a phi if several blocks enter the loop.
     fn entry_value(&mut self, phi: &Instruction, latch: Id) -> Id {
-        let inputs: Vec<[Id; 2]> = phi.phi_inputs().iter().copied().filter(|input| input[1] != latch).collect();
+        let inputs: Vec<[Id; 2]> =
+            phi.phi_inputs().iter().copied().filter(|input| input[1] != latch).collect();
         if let [[value, _]] = inputs[..] {
             return value;
         }
@@ -99,14 +102,16 @@ impl<'c> Copier<'c, '_, '_> {
     fn copy_iteration(&mut self, carried: &[Id], is_last: bool) {
         let (Program { module, flow, .. }, Plan { shape, .. }) = (self.program, self.plan);
         let blocks = if is_last { &self.plan.last_blocks } else { &self.plan.full_blocks };
-        let start = std::mem::replace(&mut self.next_iteration, if is_last { 0 } else { self.edit.fresh_id() });
+        let start =
+            std::mem::replace(&mut self.next_iteration, if is_last { 0 } else { self.edit.fresh_id() });
         self.ids.clear();
         for &block in blocks {
             let label = self.edit.fresh_id();
             self.ids.insert(flow[block].label, label);
             for instruction in &module.instructions[flow[block].body()] {
                 let is_carried = block == shape.header && instruction.is(Op::Phi);
-                if let Some(id) = instruction.result.filter(|id| !is_carried && !self.known.contains_key(id)) {
+                if let Some(id) = instruction.result.filter(|id| !is_carried && !self.known.contains_key(id))
+                {
                     self.ids.insert(id, self.edit.heir(id, Inherits::NameAndDecorations));
                 }
             }
@@ -114,7 +119,9 @@ impl<'c> Copier<'c, '_, '_> {
 
         self.start_block(start, true);
         let header = flow[shape.header].label;
-        if let (Some(construct), Some(&merge)) = (self.plan.continues, self.ids.get(&flow[shape.continue_target].label)) {
+        if let (Some(construct), Some(&merge)) =
+            (self.plan.continues, self.ids.get(&flow[shape.continue_target].label))
+        {
             self.open(construct, merge, self.ids[&header]);
             self.start_block(self.ids[&header], false);
         }
@@ -198,7 +205,11 @@ impl<'c> Copier<'c, '_, '_> {
 
     /// What `id` is in the current iteration.
     fn operand(&mut self, id: Id) -> Id {
-        match self.known.get(&id).and_then(|&bits| Some((bits, self.program.types.of(&self.program.module, id)?))) {
+        match self
+            .known
+            .get(&id)
+            .and_then(|&bits| Some((bits, self.program.types.of(&self.program.module, id)?)))
+        {
             Some((bits, ty)) => self.globals.scalar(self.edit, bits, ty),
             None => self.ids.get(&id).copied().unwrap_or(id),
         }
@@ -258,7 +269,12 @@ impl<'c> Copier<'c, '_, '_> {
                 return (result, only.values[column]);
             }
             let id = self.edit.heir(result, Inherits::NameAndDecorations);
-            phi(self.edit.before(merge.body().start), module[self.program.definer(result)].words[1], id, column);
+            phi(
+                self.edit.before(merge.body().start),
+                module[self.program.definer(result)].words[1],
+                id,
+                column,
+            );
             (result, id)
         });
         joined.collect()

@@ -37,7 +37,8 @@ pub fn count(program: &Program, shape: &Loop, limit: usize) -> Option<Count> {
     if indices.is_empty() && !shape.is_marked_unroll {
         return None;
     }
-    let mut tests: Vec<Test> = shape.spine.iter().filter_map(|&block| test_at(program, shape, block)).collect();
+    let mut tests: Vec<Test> =
+        shape.spine.iter().filter_map(|&block| test_at(program, shape, block)).collect();
     let mut iterations = Vec::<Known>::new();
     while !tests.is_empty() && iterations.len() < limit {
         let mut known = header_phis(program, shape, iterations.last());
@@ -63,7 +64,8 @@ pub fn count(program: &Program, shape: &Loop, limit: usize) -> Option<Count> {
 fn test_at(program: &Program, shape: &Loop, block: usize) -> Option<Test> {
     let Program { module, flow, .. } = program;
     let branch = &module[flow[block].terminator()];
-    let (Some(Opcode::BranchConditional), &[_, condition, yes, no, ..]) = (branch.opcode, branch.words) else {
+    let (Some(Opcode::BranchConditional), &[_, condition, yes, no, ..]) = (branch.opcode, branch.words)
+    else {
         return None;
     };
     let only_leaves = |next: usize| {
@@ -74,7 +76,8 @@ fn test_at(program: &Program, shape: &Loop, block: usize) -> Option<Test> {
     let (yes, no) = (program.block(yes), program.block(no));
     let (leave, stay) = if leaves(yes) { (yes, no) } else { (no, yes) };
     let is_plain = block == shape.header
-        || loop_merge(program, block).is_none() && merge_block(program, block).is_none_or(|merge| merge == stay);
+        || loop_merge(program, block).is_none()
+            && merge_block(program, block).is_none_or(|merge| merge == stay);
     let test = Test { block, stay, leave, condition, leaves_if: leave == yes };
     (leaves(leave) && !leaves(stay) && is_plain && flow.dominates(block, shape.latch)).then_some(test)
 }
@@ -82,7 +85,8 @@ fn test_at(program: &Program, shape: &Loop, block: usize) -> Option<Test> {
 fn header_phis(program: &Program, shape: &Loop, previous: Option<&Known>) -> Known {
     let latch = program.flow[shape.latch].label;
     let start = Known::default();
-    let phis = program.flow[shape.header].body().map(|at| &program.module[at]).filter(|it| it.is(Opcode::Phi));
+    let phis =
+        program.flow[shape.header].body().map(|at| &program.module[at]).filter(|it| it.is(Opcode::Phi));
     let known = phis.filter_map(|phi| {
         let inputs = phi.phi_inputs().iter().filter(|input| (input[1] == latch) == previous.is_some());
         let mut values = inputs.map(|input| value(program, previous.unwrap_or(&start), input[0]));
@@ -116,14 +120,17 @@ fn width(ty: Type) -> Option<u32> {
 fn vector_index(program: &Program, instruction: &Instruction) -> Option<Id> {
     let module = &program.module;
     let (&last, outer) = match instruction.opcode? {
-        Opcode::VectorExtractDynamic | Opcode::VectorInsertDynamic => return instruction.words.last().copied(),
+        Opcode::VectorExtractDynamic | Opcode::VectorInsertDynamic => {
+            return instruction.words.last().copied();
+        }
         Opcode::AccessChain | Opcode::InBoundsAccessChain => instruction.words[4..].split_last()?,
         _ => return None,
     };
     let pointer = module.type_of(instruction.words[3]).filter(|ty| ty.is(Opcode::TypePointer))?;
     let mut ty = module.definition(pointer.words[3])?;
     for &index in outer {
-        let member = if ty.is(Opcode::TypeStruct) { value(program, &Known::default(), index)?.bits } else { 0 };
+        let member =
+            if ty.is(Opcode::TypeStruct) { value(program, &Known::default(), index)?.bits } else { 0 };
         ty = module.definition(*ty.words.get(2..)?.get(usize::try_from(member).ok()?)?)?;
     }
     ty.is(Opcode::TypeVector).then_some(last)

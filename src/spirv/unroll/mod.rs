@@ -73,7 +73,8 @@ impl Unroller {
         let (mut plans, mut taken) = (Vec::new(), vec![false; blocks.len()]);
         for header in headers {
             let Some(shape) = shape::Loop::find(program, header, &taken) else { continue };
-            let max_copies = (MAX_UNROLLED.min(self.instructions_left) / shape.size).min(self.max_trips.saturating_add(1));
+            let max_copies =
+                (MAX_UNROLLED.min(self.instructions_left) / shape.size).min(self.max_trips.saturating_add(1));
             let Some(count) = count::count(program, &shape, max_copies) else { continue };
             let plan = Plan::new(program, shape, count, &uses);
             let Some(plan) = plan.filter(|plan| plan.trips() <= self.max_trips) else { continue };

@@ -37,7 +37,8 @@ impl Plan {
         let (flow, test) = (&program.flow, count.test);
         let full_blocks = shape.blocks.iter().copied().filter(|&block| block != test.leave).collect();
         let is_before_test = |block| {
-            block != shape.merge && (block == test.leave || block == test.block || !flow.dominates(test.block, block))
+            block != shape.merge
+                && (block == test.leave || block == test.block || !flow.dominates(test.block, block))
         };
         let last_blocks = reach(program, shape.header, is_before_test, |_| true)?;
 
@@ -49,7 +50,8 @@ impl Plan {
             shape.continue_target != shape.header && !matches!(to_continue, [only] if falls_through(only));
         let continues = has_continue.then(|| construct_for(program, &shape, to_continue));
 
-        let is_break = |block: &usize| *block != if test.leave == shape.merge { test.block } else { test.leave };
+        let is_break =
+            |block: &usize| *block != if test.leave == shape.merge { test.block } else { test.leave };
         let to_merge: Vec<usize> = flow[shape.merge].predecessors.iter().copied().filter(is_break).collect();
         let breaks = match continues {
             _ if to_merge.is_empty() => None,
@@ -76,7 +78,8 @@ impl Plan {
 /// The construct that branches from `blocks` can leave.
 fn construct_for(program: &Program, shape: &Loop, blocks: &[usize]) -> Construct {
     let flow = &program.flow;
-    let mut switches = shape.blocks.iter().filter(|&&it| program.module[flow[it].terminator()].is(Op::Switch));
+    let mut switches =
+        shape.blocks.iter().filter(|&&it| program.module[flow[it].terminator()].is(Op::Switch));
     let in_switch = switches.any(|&switch| {
         let is_after = |block| merge_block(program, switch).is_some_and(|merge| flow.dominates(merge, block));
         blocks.iter().any(|&block| flow.dominates(switch, block) && !is_after(block))
@@ -99,7 +102,8 @@ fn results(program: &Program, shape: &Loop, uses: &[u32]) -> Option<Vec<Id>> {
         if instruction.opcode.is_none() || !instruction.unknown.is_empty() || program.is_pinned(at) {
             return None;
         }
-        if let Some(id) = instruction.result.filter(|id| uses[at] > inner_uses.get(id).copied().unwrap_or(0)) {
+        if let Some(id) = instruction.result.filter(|id| uses[at] > inner_uses.get(id).copied().unwrap_or(0))
+        {
             if instruction.result_type.is_none() || !flow.dominates(flow.block_of(at)?, shape.merge) {
                 return None;
             }
@@ -110,7 +114,9 @@ fn results(program: &Program, shape: &Loop, uses: &[u32]) -> Option<Vec<Id>> {
 }
 
 fn can_be_a_phi(program: &Program, id: Id) -> bool {
-    let is_aggregate = program.module.type_of(id).is_some_and(|ty| ty.is(Op::TypeStruct) || ty.is(Op::TypeArray));
-    let is_number = program.types.of(&program.module, id).is_some_and(|ty| !program.types.is_storage_only(ty));
+    let is_aggregate =
+        program.module.type_of(id).is_some_and(|ty| ty.is(Op::TypeStruct) || ty.is(Op::TypeArray));
+    let is_number =
+        program.types.of(&program.module, id).is_some_and(|ty| !program.types.is_storage_only(ty));
     (is_aggregate || is_number) && program.decorations.suit_a_phi(id)
 }

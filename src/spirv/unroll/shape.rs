@@ -37,7 +37,9 @@ impl Loop {
     /// The loop with this header, unless it touches a block that is `taken`.
     pub fn find(program: &Program, header: usize, taken: &[bool]) -> Option<Loop> {
         let flow = &program.flow;
-        let &[_, merge, continue_target, control, ..] = loop_merge(program, header)?.words else { return None };
+        let &[_, merge, continue_target, control, ..] = loop_merge(program, header)?.words else {
+            return None;
+        };
         let (merge, continue_target) = (program.block(merge), program.block(continue_target));
         let control = LoopControl::from_bits_retain(control);
         if control.contains(LoopControl::DONT_UNROLL) || taken[merge] || merge == header {
@@ -53,12 +55,16 @@ impl Loop {
             };
             flow.dominates(header, block) || block > header && !flow[block].is_reachable() && is_bare()
         };
-        if !blocks.iter().all(fits) || !flow.dominates(continue_target, latch) || !flow.dominates(header, merge) {
+        if !blocks.iter().all(fits)
+            || !flow.dominates(continue_target, latch)
+            || !flow.dominates(header, merge)
+        {
             return None;
         }
         let size = blocks.iter().map(|&block| flow[block].instructions.len() + 1).sum();
         let is_marked_unroll = control.contains(LoopControl::UNROLL);
-        let mut found = Loop { header, merge, continue_target, latch, blocks, spine: Vec::new(), size, is_marked_unroll };
+        let mut found =
+            Loop { header, merge, continue_target, latch, blocks, spine: Vec::new(), size, is_marked_unroll };
         found.spine = found.walk_spine(program)?;
         Some(found)
     }
@@ -69,7 +75,9 @@ impl Loop {
         while block != self.latch {
             let is_onward = |&next: &usize| ![self.merge, self.continue_target, self.header].contains(&next);
             let next = match merge_block(program, block).filter(|_| block != self.header) {
-                Some(merge) => Some(merge).filter(|&merge| program.flow[merge].is_reachable() && is_onward(&merge)),
+                Some(merge) => {
+                    Some(merge).filter(|&merge| program.flow[merge].is_reachable() && is_onward(&merge))
+                }
                 None => program.flow[block].successors.iter().copied().find(is_onward),
             };
             block = next.unwrap_or(self.continue_target);
@@ -108,7 +116,8 @@ pub fn reach(
             return None;
         }
         let merge = flow[block].merge.filter(|_| block != header);
-        let declared = merge.into_iter().flat_map(|at| module.uses(&module[at])).map(|(_, id)| program.block(id));
+        let declared =
+            merge.into_iter().flat_map(|at| module.uses(&module[at])).map(|(_, id)| program.block(id));
         let next = flow[block].successors.iter().copied().chain(declared);
         pending.extend(next.filter(|&next| enter(next) && seen.insert(next)));
     }

@@ -34,7 +34,8 @@ impl Assembly {
     fn push(&mut self, name: &str, result: Option<&str>, operands: &[&str]) {
         let entry = INSTRUCTION_TABLE.iter().find(|entry| name.strip_prefix("Op") == Some(entry.opname));
         let opcode = entry.map_or_else(|| name[1..].parse().expect(name), |entry| entry.opcode as u32);
-        let kinds: Vec<_> = entry.iter().flat_map(|entry| entry.operands).map(|operand| operand.kind).collect();
+        let kinds: Vec<_> =
+            entry.iter().flat_map(|entry| entry.operands).map(|operand| operand.kind).collect();
         let mut tokens = operands.to_vec();
         if let Some(result) = result {
             tokens.insert(usize::from(kinds.first() != Some(&OperandKind::IdResult)), result);
@@ -65,7 +66,8 @@ impl Assembly {
 
     /// The instructions of `words`, which came from this module, with its names for the ids that it had.
     pub fn list(&self, words: &[u32]) -> Vec<String> {
-        let names: HashMap<String, &str> = self.ids.iter().map(|(name, id)| (format!("%{id}"), &name[..])).collect();
+        let names: HashMap<String, &str> =
+            self.ids.iter().map(|(name, id)| (format!("%{id}"), &name[..])).collect();
         let text = rspirv::dr::load_words(words).expect("a module that rspirv can load").disassemble();
         let rename = |line: &str| {
             let tokens = line.split_whitespace().map(|token| names.get(token).copied().unwrap_or(token));
@@ -107,7 +109,9 @@ pub fn instructions(module: &[u32]) -> impl Iterator<Item = &[u32]> {
 
 /// How many instructions have one of these opcodes.
 pub fn count(module: &[u32], opcodes: &[Op]) -> usize {
-    instructions(module).filter(|words| opcodes.iter().any(|&opcode| words[0] & 0xFFFF == opcode as u32)).count()
+    instructions(module)
+        .filter(|words| opcodes.iter().any(|&opcode| words[0] & 0xFFFF == opcode as u32))
+        .count()
 }
 
 /// How many instructions move lanes.

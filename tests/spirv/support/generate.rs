@@ -9,7 +9,8 @@ use super::shader::{TYPES, shader};
 /// The text of a shader. A shorter tape gives a simpler one, which is how a failure shrinks.
 pub fn shaders() -> impl Strategy<Value = String> {
     prop::collection::vec(any::<u8>(), 0..700).prop_map(|tape| {
-        let mut generator = Generator { tape: tape.into_iter(), label: "%entry".into(), ..Generator::default() };
+        let mut generator =
+            Generator { tape: tape.into_iter(), label: "%entry".into(), ..Generator::default() };
         generator.decorated_in_8 = [0, 0, 2, 7][generator.below(4)];
         while generator.tape.len() > 0 {
             generator.statement();
@@ -78,7 +79,10 @@ impl Generator {
     fn publish(&mut self, id: &str, ty: Type) {
         let choice = self.below(64);
         if choice % 8 < self.decorated_in_8 {
-            self.line(&format!("OpDecorate {id} {}", if choice > 56 { "NoContraction" } else { "RelaxedPrecision" }));
+            self.line(&format!(
+                "OpDecorate {id} {}",
+                if choice > 56 { "NoContraction" } else { "RelaxedPrecision" }
+            ));
         }
         if choice % 5 == 4 {
             self.line(&format!("OpName {id} \"{}\"", &id[1..]));
@@ -153,7 +157,8 @@ impl Generator {
             5 | 6 => self.construct(ty, part, size),
             7 => drop(self.define("OpCopyObject", ty, &whole)),
             8..11 => {
-                let [other, result] = [(); 2].map(|()| self.any_type(|it| is_vector(it) && it[..1] == ty[..1]));
+                let [other, result] =
+                    [(); 2].map(|()| self.any_type(|it| is_vector(it) && it[..1] == ty[..1]));
                 let mut operands = format!("{whole} {}", self.operand(other));
                 for _ in 0..parts(result).unwrap().1 {
                     let lanes = size + parts(other).unwrap().1;
@@ -172,7 +177,11 @@ impl Generator {
             }
             _ => {
                 let other = self.operand(ty);
-                self.define(if part == "int" { "OpBitwiseAnd" } else { "OpFAdd" }, ty, &format!("{whole} {other}"));
+                self.define(
+                    if part == "int" { "OpBitwiseAnd" } else { "OpFAdd" },
+                    ty,
+                    &format!("{whole} {other}"),
+                );
             }
         }
     }
@@ -180,7 +189,8 @@ impl Generator {
     fn construct(&mut self, ty: Type, part: Type, size: usize) {
         let (mut operands, mut left) = (Vec::new(), size);
         while left > 0 {
-            let is_piece = |it| parts(it).is_some_and(|(lane, lanes)| lane == part && lanes <= left.min(size - 1));
+            let is_piece =
+                |it| parts(it).is_some_and(|(lane, lanes)| lane == part && lanes <= left.min(size - 1));
             let piece = if is_vector(ty) { self.any_type(|it| it == part || is_piece(it)) } else { part };
             left -= if piece == part { 1 } else { parts(piece).unwrap().1 };
             operands.push(self.operand(piece));

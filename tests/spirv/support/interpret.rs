@@ -24,7 +24,8 @@ pub struct Store {
 /// The stores of the module's first function, in which every load gives a new seeded value.
 pub fn run(words: &[u32], seed: u64) -> Vec<Store> {
     let module = rspirv::dr::load_words(words).expect("a module that rspirv can load");
-    let globals = module.types_global_values.iter().map(|global| (global.result_id.unwrap(), global)).collect();
+    let globals =
+        module.types_global_values.iter().map(|global| (global.result_id.unwrap(), global)).collect();
     let mut machine = Machine { module: &module, globals, values: HashMap::new(), seed, stores: Vec::new() };
     for global in module.types_global_values.iter().filter(|it| it.result_type.is_some()) {
         machine.execute(global);
@@ -115,7 +116,11 @@ impl Machine<'_> {
             Op::ConstantComposite | Op::SpecConstantComposite | Op::CompositeConstruct => {
                 let parts = (0..operands.len()).map(value);
                 let is_vector = self.globals[&ty].class.opcode == Op::TypeVector;
-                Value::Composite(if is_vector { parts.flat_map(Value::parts).collect() } else { parts.collect() })
+                Value::Composite(if is_vector {
+                    parts.flat_map(Value::parts).collect()
+                } else {
+                    parts.collect()
+                })
             }
             Op::CompositeExtract => literals(1).fold(value(0), |whole, at| whole.parts().remove(at)),
             Op::CompositeInsert => value(1).with(&literals(2).collect::<Vec<_>>(), value(0)),

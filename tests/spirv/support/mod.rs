@@ -60,11 +60,13 @@ impl Outcome {
     /// Checks that the output stores what the input does, under all of the same decorations.
     pub fn runs_alike(self) -> Self {
         for seed in 0..6 {
-            let (before, after) = (interpret::run(&self.input.words, seed), interpret::run(&self.output, seed));
+            let (before, after) =
+                (interpret::run(&self.input.words, seed), interpret::run(&self.output, seed));
             assert_eq!(before.len(), after.len(), "{:#?}", self.lines(""));
             for (before, after) in before.iter().zip(&after) {
                 let both = before.decorations.as_ref().zip(after.decorations.as_ref());
-                let is_right = after.value.refines(&before.value) && both.is_none_or(|(old, new)| old.is_subset(new));
+                let is_right =
+                    after.value.refines(&before.value) && both.is_none_or(|(old, new)| old.is_subset(new));
                 assert!(is_right, "{before:?} became {after:?} in {:#?}", self.lines(""));
             }
         }
@@ -96,7 +98,8 @@ impl Outcome {
     pub fn decorations(&self, text: &str) -> Vec<String> {
         let of = |line: &String| {
             let prefix = format!("OpDecorate {} ", line.split(' ').next().unwrap());
-            let mut names: Vec<String> = self.lines(&prefix).iter().map(|it| it.replace(&prefix, "")).collect();
+            let mut names: Vec<String> =
+                self.lines(&prefix).iter().map(|it| it.replace(&prefix, "")).collect();
             names.sort();
             names.join(" ")
         };

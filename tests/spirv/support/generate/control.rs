@@ -94,7 +94,8 @@ impl Generator {
     }
 
     fn counted_loop(&mut self) {
-        let [header, body, continue_target, merge, counter, next, phi, passed] = [(); 8].map(|()| self.fresh());
+        let [header, body, continue_target, merge, counter, next, phi, passed] =
+            [(); 8].map(|()| self.fresh());
         let test = [Test::Header, Test::AfterHeader, Test::IfBreak, Test::Latch][self.below(4)];
         let control = ["None", "Unroll", "Unroll", "DontUnroll"][self.below(4)];
         let first = self.counters.last().cloned().filter(|_| self.below(3) == 2).unwrap_or("%i0".into());
@@ -128,7 +129,10 @@ impl Generator {
         self.scope.truncate(outer);
 
         self.start(&open.continue_target);
-        self.line(&format!("{passed} = OpPhi %{carried}{}\n{next} = OpIAdd %int {counter} %i1", open.continues));
+        self.line(&format!(
+            "{passed} = OpPhi %{carried}{}\n{next} = OpIAdd %int {counter} %i1",
+            open.continues
+        ));
         if test == Test::Latch {
             let done = self.compute("OpSGreaterThanEqual", "bool", &format!("{next} {bound}"));
             self.line(&format!("OpBranchConditional {done} {} {header}", open.merge));
