@@ -11,9 +11,9 @@ mod ops;
 #[path = "../rewrites/mod.rs"]
 mod rewrites;
 pub mod soundness;
-mod text;
 #[cfg(feature = "spirv")]
 mod spirv;
+mod text;
 mod verify;
 
 pub use canonicalizer::{Canonicalizer, Report};

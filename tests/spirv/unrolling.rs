@@ -102,7 +102,10 @@ fn counters_wrap_and_compare_as_their_instructions_say() {
     assert_eq!(trips("OpINotEqual", "OpIMul %int %k %i2"), Some(31));
     assert_eq!(trips("OpINotEqual", "OpSDiv %int %k %i2"), Some(2));
     assert_eq!(trips("OpINotEqual", "OpBitwiseAnd %int %k %i1"), Some(1));
-    assert_eq!(trips("OpSLessThan", "OpSMod %int %k %i3"), Some(1));
+    assert_eq!(trips("OpSLessThan", "OpSMod %int %k %i-1"), Some(1));
+    assert_eq!(trips("OpSLessThan", "OpSNegate %int %k"), Some(1));
+    assert_eq!(trips("OpSGreaterThanEqual", "OpNot %int %k"), Some(0));
+    assert_eq!(trips("OpSLessThan", "OpNot %int %k"), Some(1));
     assert_eq!(trips("OpSLessThan", "OpSRem %int %k %i3"), None);
     assert_eq!(trips("OpINotEqual", "OpShiftRightArithmetic %int %k %i1"), None);
     assert_eq!(trips("OpINotEqual", "OpSDiv %int %k %i0"), None);

@@ -1,7 +1,11 @@
-//! The scalar integer and Boolean instructions from which counters, tests and indices are made.
+//! The scalar integer and Boolean instructions of counters, tests and indices, as ops of the constant folder.
 
-use spirv::Op;
+use smallvec::SmallVec;
+use spirv::Op as Opcode;
 
+use crate::fold;
+use crate::ir::{Bits, Flags, Function, Lanewise, Op, Type};
+use crate::ops::{self, Meaning};
 use crate::spirv::types::truncate;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,48 +15,68 @@ pub struct Integer {
     pub width: u32,
 }
 
-impl Integer {
-    fn signed(self) -> i128 {
-        i128::from(self.bits) << (128 - self.width) >> (128 - self.width)
+/// The `width` bits of an instruction's result, if its operands are known and define it.
+pub fn evaluate(opcode: Opcode, operand: impl Fn(usize) -> Option<Integer>, width: u32) -> Option<u64> {
+    use Function::*;
+    let apply = |op: Lanewise, operands: &[Integer]| apply(op, operands, width);
+    let binary = |function: Function| apply(function.into(), &[operand(0)?, operand(1)?]);
+    let compare = |predicate| {
+        let flags = Flags { predicate, ..Flags::default() };
+        apply(Lanewise { function: CmpI, flags }, &[operand(0)?, operand(1)?])
+    };
+    let shift = |function: Function| {
+        // The number of places may have a type of its own.
+        let places = operand(1).filter(|places| places.bits < width.into())?;
+        apply(function.into(), &[operand(0)?, Integer { width, ..places }])
+    };
+    let convert = |extend: Function| {
+        let source = operand(0)?;
+        apply(if source.width < width { extend } else { TruncI }.into(), &[source])
+    };
+    let number = |bits| Integer { bits: truncate(bits, width), width };
+    match opcode {
+        Opcode::CopyObject | Opcode::Bitcast => Some(operand(0).filter(|it| it.width == width)?.bits),
+        Opcode::UConvert => convert(ExtUI),
+        Opcode::SConvert => convert(ExtSI),
+        Opcode::SNegate => apply(SubI.into(), &[number(0), operand(0)?]),
+        Opcode::Not | Opcode::LogicalNot => apply(XorI.into(), &[number(u64::MAX), operand(0)?]),
+        Opcode::IAdd => binary(AddI),
+        Opcode::ISub => binary(SubI),
+        Opcode::IMul => binary(MulI),
+        Opcode::UDiv => binary(DivUI),
+        Opcode::SDiv => binary(DivSI),
+        Opcode::UMod => binary(RemUI),
+        Opcode::SRem => binary(RemSI),
+        // The two differ only where the operands' signs do.
+        Opcode::SMod if binary(XorI)? >> (width - 1) == 0 => binary(RemSI),
+        Opcode::ShiftLeftLogical => shift(ShlI),
+        Opcode::ShiftRightLogical => shift(ShrUI),
+        Opcode::ShiftRightArithmetic => shift(ShrSI),
+        Opcode::BitwiseAnd | Opcode::LogicalAnd => binary(AndI),
+        Opcode::BitwiseOr | Opcode::LogicalOr => binary(OrI),
+        Opcode::BitwiseXor => binary(XorI),
+        Opcode::IEqual | Opcode::LogicalEqual => compare(0),
+        Opcode::INotEqual | Opcode::LogicalNotEqual => compare(1),
+        Opcode::SLessThan => compare(2),
+        Opcode::SLessThanEqual => compare(3),
+        Opcode::SGreaterThan => compare(4),
+        Opcode::SGreaterThanEqual => compare(5),
+        Opcode::ULessThan => compare(6),
+        Opcode::ULessThanEqual => compare(7),
+        Opcode::UGreaterThan => compare(8),
+        Opcode::UGreaterThanEqual => compare(9),
+        Opcode::Select => apply(Select.into(), &[operand(0)?, operand(1)?, operand(2)?]),
+        _ => None,
     }
 }
 
-/// The `width` bits of an instruction's result, if its operands are known and define it.
-pub fn evaluate(opcode: Op, operand: impl Fn(usize) -> Option<Integer>, width: u32) -> Option<u64> {
-    let unsigned = |at| Some(i128::from(operand(at)?.bits));
-    let signed = |at| Some(operand(at)?.signed());
-    let shift = || unsigned(1).filter(|&places| places < width.into());
-    let result = match opcode {
-        Op::CopyObject | Op::Bitcast | Op::UConvert => unsigned(0)?,
-        Op::SConvert => signed(0)?,
-        Op::SNegate => -signed(0)?,
-        Op::Not | Op::LogicalNot => !unsigned(0)?,
-        Op::IAdd => unsigned(0)? + unsigned(1)?,
-        Op::ISub => unsigned(0)? - unsigned(1)?,
-        Op::IMul => unsigned(0)?.wrapping_mul(unsigned(1)?),
-        Op::UDiv => unsigned(0)?.checked_div(unsigned(1)?)?,
-        Op::UMod => unsigned(0)?.checked_rem(unsigned(1)?)?,
-        Op::SDiv => signed(0)?.checked_div(signed(1)?)?,
-        Op::SRem => signed(0)?.checked_rem(signed(1)?)?,
-        Op::SMod => (signed(0)?.checked_rem(signed(1)?)? + signed(1)?) % signed(1)?,
-        Op::ShiftLeftLogical => unsigned(0)? << shift()?,
-        Op::ShiftRightLogical => unsigned(0)? >> shift()?,
-        Op::ShiftRightArithmetic => signed(0)? >> shift()?,
-        Op::BitwiseAnd | Op::LogicalAnd => unsigned(0)? & unsigned(1)?,
-        Op::BitwiseOr | Op::LogicalOr => unsigned(0)? | unsigned(1)?,
-        Op::BitwiseXor | Op::LogicalNotEqual => unsigned(0)? ^ unsigned(1)?,
-        Op::IEqual | Op::LogicalEqual => (unsigned(0)? == unsigned(1)?).into(),
-        Op::INotEqual => (unsigned(0)? != unsigned(1)?).into(),
-        Op::ULessThan => (unsigned(0)? < unsigned(1)?).into(),
-        Op::ULessThanEqual => (unsigned(0)? <= unsigned(1)?).into(),
-        Op::UGreaterThan => (unsigned(0)? > unsigned(1)?).into(),
-        Op::UGreaterThanEqual => (unsigned(0)? >= unsigned(1)?).into(),
-        Op::SLessThan => (signed(0)? < signed(1)?).into(),
-        Op::SLessThanEqual => (signed(0)? <= signed(1)?).into(),
-        Op::SGreaterThan => (signed(0)? > signed(1)?).into(),
-        Op::SGreaterThanEqual => (signed(0)? >= signed(1)?).into(),
-        Op::Select => unsigned(if unsigned(0)? != 0 { 1 } else { 2 })?,
-        _ => return None,
-    };
-    Some(truncate(result as u64, width))
+fn apply(op: Lanewise, operands: &[Integer], width: u32) -> Option<u64> {
+    let types: SmallVec<[Type; 3]> = operands.iter().map(|operand| Type::int(operand.width)).collect();
+    let result = Type::int(width);
+    // The verifier leaves the types of arithmetic alone, and the folder relies on them.
+    if ops::check(&Op::Lanewise(op), &types, &[result]) != Ok(Meaning::Defined) {
+        return None;
+    }
+    let bits: SmallVec<[Bits; 3]> = operands.iter().map(|operand| operand.bits.into()).collect();
+    fold::lane(op, &bits.iter().collect::<SmallVec<[&Bits; 3]>>(), types[0], result)?.bits()?.to_u64()
 }
