@@ -22,6 +22,10 @@ pub struct Args {
 pub enum Command {
     /// Check files without changing them
     Verify(Inputs),
+    /// Check that AFTER refines BEFORE, function by function
+    Check(crate::check::Check),
+    /// Look for programs on which lanefold, or another folder, fails
+    Fuzz(crate::fuzz::Fuzz),
     /// Print a script that completes this command in a shell
     Completions { shell: Shell },
 }

@@ -1,9 +1,11 @@
 //! The `lanefold` command. Files, flags and exit codes live here; the library sees only text and words.
 
 mod args;
+mod check;
 mod diagnostic;
 mod diff;
 mod filter;
+mod fuzz;
 mod input;
 mod output;
 mod split;
@@ -27,6 +29,8 @@ fn run(args: Args) -> Result<ExitCode, Diagnostic> {
     match args.command {
         None => filter::canonicalize(&args.filter),
         Some(Command::Verify(inputs)) => filter::verify(&inputs),
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::Fuzz(fuzz)) => fuzz.run(),
         Some(Command::Completions { shell }) => {
             output::write(None, &[Args::completions(shell)])?;
             Ok(ExitCode::SUCCESS)

@@ -1,6 +1,9 @@
-//! Tests any folder: whether one module refines another, and a fuzzer built on that.
+//! Tests any folder: [`Checker`] says whether one module refines another, and [`Fuzzer`] looks for programs on
+//! which a folder crashes, hangs or changes a value.
 
+mod checker;
 mod difference;
+mod fuzz;
 mod generator;
 pub(crate) mod interpreter;
 mod program;
@@ -8,5 +11,7 @@ pub(crate) mod refinement;
 mod shrink;
 mod verdict;
 
+pub use checker::{Checked, Checker};
+pub use fuzz::{Finding, FindingKind, Fuzzer, Summary};
 pub use program::Program;
 pub use verdict::{Counterexample, Verdict};

@@ -35,6 +35,10 @@ pub(super) struct Statement {
 }
 
 impl Program {
+    pub(super) fn empty() -> Self {
+        Program { types: Arc::new([]), body: Vec::new(), results: Vec::new() }
+    }
+
     /// The number of ops, without terminators.
     pub fn ops(&self) -> usize {
         self.statements().len()

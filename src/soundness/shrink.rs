@@ -8,14 +8,17 @@ use super::program::{Program, Statement, pieces};
 impl Program {
     /// Shrinks it until no step is left. `first_failing` picks, from a list of smaller programs, the first
     /// that still fails.
-    pub(super) fn shrink(mut self, mut first_failing: impl FnMut(&[Program]) -> Option<usize>) -> Program {
+    pub(super) fn shrink<E>(
+        mut self,
+        mut first_failing: impl FnMut(&[Program]) -> Result<Option<usize>, E>,
+    ) -> Result<Program, E> {
         // What did not fail before is unlikely to now, so it waits until the rest has been tried.
         let mut start = 0;
         loop {
             let mut candidates = self.smaller();
             start = if start < candidates.len() { start } else { 0 };
             candidates.rotate_left(start);
-            let Some(found) = first_failing(&candidates) else { return self };
+            let Some(found) = first_failing(&candidates)? else { return Ok(self) };
             start = (start + found) % candidates.len();
             self = candidates.swap_remove(found);
         }

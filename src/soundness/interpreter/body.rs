@@ -12,6 +12,7 @@ pub struct Body<'a> {
     opaque: FxHashMap<OpId, Opaque>,
     /// The number of ops in it, at any depth.
     pub size: usize,
+    pub has_modelled_ops: bool,
 }
 
 /// An op that the IR does not model.
@@ -29,7 +30,9 @@ pub enum Role {
     },
     If,
     While,
-    /// `scf.execute_region`
+    /// The definition of a function, which does nothing where it stands.
+    Function,
+    /// `scf.execute_region`, or a module.
     Execute,
     Yield,
     /// `scf.condition`
@@ -57,16 +60,18 @@ impl<'a> Body<'a> {
         region: RegionId,
         describe: impl Fn(OpId) -> (N, T),
     ) -> Self {
-        let mut body = Body { ir, region, opaque: FxHashMap::default(), size: 0 };
+        let mut body = Body { ir, region, opaque: FxHashMap::default(), size: 0, has_modelled_ops: false };
         let mut regions = vec![region];
         while let Some(region) = regions.pop() {
             for &op in ir[region].blocks.iter().flat_map(|&block| &ir[block].ops) {
                 body.size += 1;
-                regions.extend(&ir[op].regions);
+                body.has_modelled_ops |= ir[op].op != Op::Opaque;
                 if ir[op].op == Op::Opaque {
                     let (name, text) = describe(op);
                     let is_plain = ir[op].regions.is_empty() && !ir[op].results.is_empty();
-                    body.opaque.insert(op, Opaque::new(name.as_ref(), text.as_ref(), is_plain));
+                    let opaque = Opaque::new(name.as_ref(), text.as_ref(), is_plain);
+                    regions.extend(ir[op].regions.iter().filter(|_| opaque.role != Role::Function));
+                    body.opaque.insert(op, opaque);
                 }
             }
         }
@@ -94,7 +99,8 @@ impl Opaque {
             ("scf", "for") => Role::For { unsigned: text.contains("unsigned") },
             ("scf", "if") => Role::If,
             ("scf", "while") => Role::While,
-            ("scf", "execute_region") => Role::Execute,
+            (_, "func") => Role::Function,
+            ("scf", "execute_region") | ("func" | "builtin", "module") => Role::Execute,
             ("scf", "yield") => Role::Yield,
             ("scf", "condition") => Role::Condition,
             ("cf" | "llvm", "br") => Role::Branch,

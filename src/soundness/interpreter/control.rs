@@ -76,8 +76,11 @@ impl Machine<'_> {
             Role::Pure => self.guess(op, opaque.signature),
             Role::Yield | Role::Condition if is_inside_known => self.leave(stack, self.operands(op)?),
             Role::For { unsigned } => self.start_loop(stack, op, unsigned),
-            Role::If => self.choose(stack, op),
-            Role::Execute => self.enter(stack, self.region(op, 0)?, Vec::new(), Then::Results(op)),
+            Role::If => self
+                .condition(&mut self.operands(op)?)
+                .and_then(|holds| self.execute(stack, op, usize::from(!holds))),
+            Role::Execute => self.execute(stack, op, 0),
+            Role::Function => Ok(()),
             Role::While if self.evaluator.symbols.is_none() => {
                 self.enter(stack, self.region(op, 0)?, self.operands(op)?, Then::Decide(op))
             }
@@ -126,9 +129,9 @@ impl Machine<'_> {
         }
     }
 
-    fn choose(&mut self, stack: &mut Stack, op: OpId) -> Result<(), Stop> {
-        let taken = usize::from(!self.condition(&mut self.operands(op)?)?);
-        match self.body.ir[op].regions.get(taken) {
+    /// Runs a region of `op` for its results, unless it is absent or empty.
+    fn execute(&mut self, stack: &mut Stack, op: OpId, number: usize) -> Result<(), Stop> {
+        match self.body.ir[op].regions.get(number) {
             Some(&region) if !self.body.ir[region].blocks.is_empty() => {
                 self.enter(stack, region, Vec::new(), Then::Results(op))
             }
