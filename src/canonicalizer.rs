@@ -1,27 +1,168 @@
-//! Runs the engine over a module.
+//! Runs the engine over a module, with the user's options.
 
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::engine::{self, BUILTINS, Bug, Generic, Options, Outcome, Rule, RuleSet, Target};
 use crate::error::Error;
+use crate::ir::Ir;
 use crate::module::Module;
+use crate::report::{self, Report};
+use crate::rewrites;
 
-/// Canonicalizes modules.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct Canonicalizer {}
+/// Canonicalizes modules. It can be shared between threads.
+///
+/// ```
+/// use lanefold::{Canonicalizer, Llvm, Module};
+///
+/// let mut module = Module::parse(
+///     "func.func @f(%v: vector<2xf32>) -> f32 {
+///        %swapped = vector.shuffle %v, %v [1, 0] : vector<2xf32>, vector<2xf32>
+///        %lane = vector.extract %swapped[0] : f32 from vector<2xf32>
+///        return %lane : f32
+///      }",
+/// )?;
+/// let report = Canonicalizer::new().target(Llvm).run(&mut module)?;
+/// assert!(module.to_string().contains("%lane = vector.extract %v[1]"));
+/// assert_eq!((report.before.moves, report.after.moves), (2, 1));
+/// # Ok::<(), lanefold::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Canonicalizer {
+    target: Arc<dyn Target + Send>,
+    added_rules: Vec<Rule>,
+    disabled: Vec<String>,
+    /// `None` while the rules are the built-in ones.
+    rules: Option<RuleSet>,
+    forbidden: Vec<String>,
+    single_fold: bool,
+    verify_each: bool,
+    explain: bool,
+    dot: bool,
+}
 
-/// What a run did.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Report {}
+impl Default for Canonicalizer {
+    fn default() -> Self {
+        Canonicalizer {
+            target: Arc::new(Generic),
+            added_rules: Vec::new(),
+            disabled: Vec::new(),
+            rules: None,
+            forbidden: Vec::new(),
+            single_fold: false,
+            verify_each: false,
+            explain: false,
+            dot: false,
+        }
+    }
+}
 
 impl Canonicalizer {
-    /// A canonicalizer with the default options.
+    /// A canonicalizer with all built-in rules, for the [`Generic`] target.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Verifies `module`.
+    /// Sets what ops cost and which may be introduced.
+    pub fn target(self, target: impl Target + Send + 'static) -> Self {
+        Self { target: Arc::new(target), ..self }
+    }
+
+    /// Bans introducing the op of this name, such as `vector.transpose`. Those in the input may stay.
+    pub fn forbid(mut self, op: impl Into<String>) -> Self {
+        self.forbidden.push(op.into());
+        self
+    }
+
+    /// Adds a rule, which is tried before the built-in ones.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.added_rules.push(rule);
+        self.with_rules_indexed()
+    }
+
+    /// Leaves out the rule of this name, one of [`rules`](Self::rules).
+    pub fn disable_rule(mut self, name: impl Into<String>) -> Self {
+        self.disabled.push(name.into());
+        self.with_rules_indexed()
+    }
+
+    /// Applies one folding step to each op, in place of looking for the best program.
+    pub fn single_fold(self, single_fold: bool) -> Self {
+        Self { single_fold, ..self }
+    }
+
+    /// Checks types and dominance after each change, so that an [`Error::Bug`] names the rule at fault.
+    pub fn verify_each(self, verify_each: bool) -> Self {
+        Self { verify_each, ..self }
+    }
+
+    /// Fills in [`Report::explanations`].
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// Fills in [`Report::dot`].
+    pub fn dot(self, dot: bool) -> Self {
+        Self { dot, ..self }
+    }
+
+    /// The name and the summary of each rule, and of each step that the engine takes by itself.
+    ///
+    /// ```
+    /// assert!(lanefold::Canonicalizer::new().rules().any(|(name, _)| name == "out-of-range-index"));
+    /// ```
+    pub fn rules(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.all_rules().map(|rule| (rule.name, rule.summary)).chain(BUILTINS)
+    }
+
+    /// Verifies `module`, canonicalizes it, and verifies the result.
+    ///
+    /// After an [`Error::Bug`] the module is half rewritten and should be dropped.
     pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
+        let start = Instant::now();
         module.verify()?;
-        Ok(Report::default())
+        let verifying = start.elapsed();
+        let outcome = self.rewrite(module.ir_mut(), &*self.target);
+        let outcome = outcome.map_err(|bug| Error::Bug {
+            message: bug.to_string(),
+            span: bug.op.and_then(|op| module.span(op)),
+        })?;
+        let start = Instant::now();
+        if outcome.rounds > 1 || self.single_fold || outcome.after != outcome.before {
+            module.verify().map_err(|error| Error::Bug {
+                message: format!("the result has an {error}"),
+                span: error.span(),
+            })?;
+        }
+        let mut report = Report::new(&outcome);
+        report.phases.insert(0, ("verify", verifying + start.elapsed()));
+        report.explanations = report::explain(module, outcome.changes, self.rules());
+        report.dot = self.dot.then(|| report::dot(module, &outcome.pictures));
+        Ok(report)
+    }
+
+    /// Runs the engine on a valid module of any front end.
+    pub(crate) fn rewrite(&self, ir: &mut Ir, target: &dyn Target) -> Result<Outcome, Bug> {
+        let defaults = Options::new(target);
+        let options = Options {
+            rules: self.rules.as_ref().unwrap_or(defaults.rules),
+            forbidden: &self.forbidden,
+            disabled: &self.disabled,
+            single_fold: self.single_fold,
+            verify_each: self.verify_each,
+            explains: self.explain,
+            pictures: self.dot,
+            ..defaults
+        };
+        engine::run(ir, &options)
+    }
+
+    fn all_rules(&self) -> impl Iterator<Item = Rule> {
+        self.added_rules.iter().copied().chain(rewrites::all())
+    }
+
+    fn with_rules_indexed(self) -> Self {
+        let enabled = self.all_rules().filter(|rule| !self.disabled.iter().any(|name| name == rule.name));
+        Self { rules: Some(RuleSet::new(enabled)), ..self }
     }
 }

@@ -71,13 +71,21 @@ pub struct Span {
 impl Span {
     /// The bytes `range` of `text`. It counts lines, so it is for errors only.
     pub(crate) fn new(text: &str, range: Range<usize>) -> Self {
-        let before = &text[..range.start];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Span::after(None, text, range)
+    }
+
+    /// The bytes `range` of `text`, counting on from an `earlier` span of it.
+    pub(crate) fn after(earlier: Option<Span>, text: &str, range: Range<usize>) -> Self {
+        let earlier = earlier.filter(|earlier| earlier.start as usize <= range.start);
+        let (from, line, column) =
+            earlier.map_or((0, 1, 1), |span| (span.start as usize, span.line, span.column));
+        let between = &text[from..range.start];
+        let (column, rest) = between.rsplit_once('\n').map_or((column, between), |(_, rest)| (1, rest));
         Span {
             start: range.start as u32,
             end: range.end as u32,
-            line: before.bytes().filter(|&byte| byte == b'\n').count() as u32 + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
+            line: line + between.bytes().filter(|&byte| byte == b'\n').count() as u32,
+            column: column + rest.chars().count() as u32,
         }
     }
 

@@ -8,6 +8,7 @@ mod ir;
 mod limits;
 mod module;
 mod ops;
+mod report;
 #[path = "../rewrites/mod.rs"]
 mod rewrites;
 pub mod soundness;
@@ -16,8 +17,8 @@ mod spirv;
 mod text;
 mod verify;
 
-pub use canonicalizer::{Canonicalizer, Report};
-pub use engine::{Cost, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};
+pub use canonicalizer::Canonicalizer;
+pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
     Access, Bits, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints, Lanewise,
@@ -25,6 +26,7 @@ pub use ir::{
 };
 pub use module::Module;
 pub use ops::TypeError;
+pub use report::{Explanation, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, run_spirv, verify_spirv};
 pub use verify::Problem;

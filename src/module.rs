@@ -70,7 +70,19 @@ impl Module {
 
     /// Where `op`, or the op that it replaces, stands. It counts lines, so it is for messages only.
     pub(crate) fn span(&self, op: OpId) -> Option<Span> {
-        Some(Span::new(&self.source.text, self.source.op_range(&self.ir, self.ir.input_op(op))))
+        self.spans([op]).next().flatten()
+    }
+
+    /// The span of each op. In source order, they take one pass over the text.
+    pub(crate) fn spans(&self, ops: impl IntoIterator<Item = OpId>) -> impl Iterator<Item = Option<Span>> {
+        ops.into_iter().scan(None, |earlier, op| {
+            *earlier = Some(Span::after(
+                *earlier,
+                &self.source.text,
+                self.source.op_range(&self.ir, self.ir.input_op(op)),
+            ));
+            Some(*earlier)
+        })
     }
 
     /// The name of any op, as it was written.

@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use lanefold::Canonicalizer;
+use lanefold::{Canonicalizer, Llvm, Op, Spirv};
 
 /// Canonicalizes and folds MLIR's vector dialect. What it does not rewrite stays byte for byte.
 #[derive(Parser)]
@@ -60,6 +61,8 @@ pub struct Filter {
     pub diff: bool,
     #[command(flatten)]
     pub engine: Engine,
+    #[command(flatten)]
+    pub reports: Reports,
     /// Always on; accepted as in mlir-opt
     #[arg(long, help_heading = AS_IN_MLIR_OPT)]
     canonicalize: bool,
@@ -70,12 +73,84 @@ pub struct Filter {
 
 /// The options of the [`Canonicalizer`].
 #[derive(clap::Args)]
-pub struct Engine {}
+#[command(next_help_heading = "Rewriting")]
+pub struct Engine {
+    /// What the output is for, which sets the costs and the ops that may be introduced
+    #[arg(long, value_enum, default_value_t)]
+    target: TargetName,
+    /// Introduce no op of this name, such as vector.transpose
+    #[arg(long, value_name = "OP", value_delimiter = ',', value_parser = op_name)]
+    forbid: Vec<String>,
+    /// Apply one folding step to each op
+    #[arg(long)]
+    single_fold: bool,
+    /// Check types and dominance after each change, and name the rule at fault
+    #[arg(long)]
+    verify_each: bool,
+    /// Leave out a rule of --list-rules
+    #[arg(long, value_name = "NAME", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = rule_names())]
+    disable_rule: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum TargetName {
+    /// The smallest IR
+    #[default]
+    Generic,
+    /// Code on its way to the LLVM back end
+    Llvm,
+    /// MLIR on its way to SPIR-V
+    Spirv,
+}
 
 impl Engine {
     pub fn canonicalizer(&self) -> Canonicalizer {
-        Canonicalizer::new()
+        let mut canonicalizer =
+            Canonicalizer::new().single_fold(self.single_fold).verify_each(self.verify_each);
+        canonicalizer = self.forbid.iter().fold(canonicalizer, Canonicalizer::forbid);
+        canonicalizer = self.disable_rule.iter().fold(canonicalizer, Canonicalizer::disable_rule);
+        match self.target {
+            TargetName::Generic => canonicalizer,
+            TargetName::Llvm => canonicalizer.target(Llvm),
+            TargetName::Spirv => canonicalizer.target(Spirv),
+        }
     }
+}
+
+fn rule_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Canonicalizer::new().rules().map(|(name, _)| name))
+}
+
+/// The full name of a modelled op, which may be given without `vector.`.
+fn op_name(name: &str) -> Result<String, &'static str> {
+    let known = Op::names().find(|&known| known == name || known.strip_prefix("vector.") == Some(name));
+    known.map(str::to_owned).ok_or("lanefold introduces no op of this name")
+}
+
+/// What to tell besides the result.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Say on standard error which rules led to each changed value
+    #[arg(long)]
+    pub explain: bool,
+    /// Print ops before and after, rules fired, budgets reached and times on standard error
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub stats: Option<StatsFormat>,
+    /// Write the e-graph as Graphviz to this file, or in place of the result
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "-")]
+    #[arg(conflicts_with_all = ["in_place", "diff"])]
+    pub dot: Option<PathBuf>,
+    /// List the rules, and exit
+    #[arg(long)]
+    pub list_rules: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum StatsFormat {
+    Text,
+    Json,
 }
 
 const AS_IN_MLIR_OPT: &str = "For RUN lines";

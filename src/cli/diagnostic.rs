@@ -12,7 +12,7 @@ use clap::builder::styling::{AnsiColor, Style};
 pub struct Diagnostic(String);
 
 /// A line of more characters is shown only around the fault.
-const SHOWN_CHARACTERS: usize = 400;
+pub const SHOWN_CHARACTERS: usize = 400;
 
 impl Diagnostic {
     /// An error about a whole file, or about the `place` that is named.

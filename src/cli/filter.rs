@@ -2,19 +2,24 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Instant;
 
-use lanefold::Canonicalizer;
+use lanefold::{Canonicalizer, Module};
 use rayon::prelude::*;
 
 use crate::args::{Filter, Inputs};
 use crate::diagnostic::Diagnostic;
 use crate::input::Input;
-use crate::{diff, output, split};
+use crate::{diff, output, reports, split};
 
 pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
-    let canonicalizer = args.engine.canonicalizer();
+    let canonicalizer =
+        args.engine.canonicalizer().explain(args.reports.explain).dot(args.reports.dot.is_some());
     each_input(&args.inputs, |path, input| {
         let pieces = canonical(input, args, &canonicalizer)?;
+        if args.output.is_none() && args.reports.dot.as_ref().is_some_and(|path| path == "-") {
+            return Ok(None);
+        }
         if !args.in_place && !args.diff {
             output::write(args.output.as_deref(), &pieces)?;
         } else if pieces.iter().try_fold(&input.bytes[..], |rest, piece| rest.strip_prefix(&piece[..]))
@@ -31,7 +36,9 @@ pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
 
 pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
     each_input(inputs, |_, input| {
-        split::each_module(&input.name, input.text()?, inputs.split_input_file, |module| module.verify())?;
+        split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
+            Module::parse(text)?.verify()
+        })?;
         Ok(None)
     })
 }
@@ -42,10 +49,21 @@ fn canonical(
     args: &Filter,
     canonicalizer: &Canonicalizer,
 ) -> Result<Vec<Vec<u8>>, Diagnostic> {
-    split::each_module(&input.name, input.text()?, args.inputs.split_input_file, |mut module| {
-        canonicalizer.run(&mut module)?;
-        Ok(module.to_string().into_bytes())
-    })
+    let text = input.text()?;
+    let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
+        let start = Instant::now();
+        let mut module = Module::parse(text)?;
+        let reading = start.elapsed();
+        let mut report = canonicalizer.run(&mut module)?;
+        let start = Instant::now();
+        let output = module.to_string().into_bytes();
+        report.phases.insert(0, ("read", reading));
+        report.phases.push(("write", start.elapsed()));
+        Ok((output, (text.len(), report)))
+    })?;
+    let (pieces, reports): (_, Vec<_>) = runs.into_iter().unzip();
+    reports::print(&args.reports, &input.name, text, &reports)?;
+    Ok(pieces)
 }
 
 /// Runs `job` on each file, and then prints the errors and the diffs that it returns, in the files' order.

@@ -8,6 +8,7 @@ mod filter;
 mod fuzz;
 mod input;
 mod output;
+mod reports;
 mod split;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
 
 fn run(args: Args) -> Result<ExitCode, Diagnostic> {
     match args.command {
+        None if args.filter.reports.list_rules => reports::list_rules(),
         None => filter::canonicalize(&args.filter),
         Some(Command::Verify(inputs)) => filter::verify(&inputs),
         Some(Command::Check(check)) => check.run(),

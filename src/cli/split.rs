@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanefold::{Error, Module};
+use lanefold::Error;
 use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostic;
@@ -12,15 +12,15 @@ const SEPARATOR: &str = "// -----";
 pub const PARALLEL_BYTES: u64 = 32 << 10;
 const SHOWN_ERRORS: usize = 20;
 
-/// Parses each module of `text`, the contents of the file `name`, and gives it to `job`.
+/// Gives `job` the text of each module in `text`, the contents of the file `name`.
 pub fn each_module<T: Send>(
     name: &str,
     text: &str,
     is_split: bool,
-    job: impl Fn(Module) -> Result<T, Error> + Sync,
+    job: impl Fn(&str) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Diagnostic> {
     let cases = cases(text, is_split);
-    let run = |case: &Range<usize>| Module::parse(&text[case.clone()]).and_then(&job);
+    let run = |case: &Range<usize>| job(&text[case.clone()]);
     let outcomes: Vec<_> = if cases.len() > 1 && text.len() as u64 >= PARALLEL_BYTES {
         cases.par_iter().map(run).collect()
     } else {

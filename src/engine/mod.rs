@@ -14,6 +14,7 @@ mod target;
 mod tidy;
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -78,11 +79,32 @@ impl<'a> Options<'a> {
 /// What a run did.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
+    pub before: Counts,
+    pub after: Counts,
     pub rounds: usize,
     pub fired: BTreeMap<&'static str, usize>,
     pub budgets_reached: usize,
     pub changes: Vec<Change>,
     pub pictures: Vec<Picture>,
+    pub surveying: Duration,
+    pub rewriting: Duration,
+    pub placing: Duration,
+}
+
+/// The size of a module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All ops, at any depth.
+    pub ops: usize,
+    /// The ops that [move lanes](crate::Op::is_move).
+    pub moves: usize,
+}
+
+impl Counts {
+    fn of(ir: &Ir, order: &Order) -> Self {
+        Counts { ops: order.ops.len(), moves: order.ops.iter().filter(|&&op| ir[op].op.is_move()).count() }
+    }
 }
 
 /// A rule or a recipe made an op that is not valid. This is a fault of that rule, never of the input.
@@ -108,8 +130,13 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
     let mut outcome = Outcome::default();
     let mut survey = Survey::default();
     let mut settled = FxHashSet::default();
+    let mut clock = Instant::now();
+    let mut lap = |phase: &mut Duration| *phase += std::mem::replace(&mut clock, Instant::now()).elapsed();
     loop {
         let mut order = Order::new(ir);
+        if outcome.rounds == 0 {
+            outcome.before = Counts::of(ir, &order);
+        }
         survey.meet(ir, &order);
         survey.remove_dead(ir, &mut order);
         if tidy::merge_leaves(ir, &order, &survey) {
@@ -117,13 +144,14 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
         }
         if outcome.rounds == max_rounds {
             outcome.budgets_reached += usize::from(!options.single_fold);
-            return Ok(outcome);
+            return Ok(Outcome { after: Counts::of(ir, &order), ..outcome });
         }
         outcome.rounds += 1;
         let islands = survey.islands(ir, &order);
         let unsettled =
             |ops| Some((ops, survey.fingerprint(ir, ops))).filter(|(_, print)| !settled.contains(print));
         let work: Vec<(&[OpId], u64)> = islands.iter().filter_map(unsettled).collect();
+        lap(&mut outcome.surveying);
         let takes_ties = options.takes_ties && outcome.rounds <= MAX_ROUNDS_WITH_TIES;
         let options = &Options { pictures: options.pictures && outcome.rounds == 1, ..*options };
         let around =
@@ -149,9 +177,11 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
             outcome.changes.append(&mut journal.changes);
             outcome.pictures.extend(journal.picture);
         }
+        lap(&mut outcome.rewriting);
         if edits.iter().all(edit::Edit::is_empty) {
-            return Ok(outcome);
+            return Ok(Outcome { after: Counts::of(ir, &order), ..outcome });
         }
         edit::apply(ir, &order, edits);
+        lap(&mut outcome.placing);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Constant, Lanewise, MemoryKind, Type};
+use super::{Constant, Function, Lanewise, MemoryKind, Type};
 
 /// A short list of integers: a mask, a permutation or offsets.
 pub type Ints = SmallVec<[i64; 4]>;
@@ -231,54 +231,69 @@ pub enum Effect {
     Writes,
 }
 
-impl Op {
-    /// MLIR's name for the op.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Op::Opaque => "opaque",
-            Op::Constant(_) => "arith.constant",
-            Op::Poison => "ub.poison",
-            Op::Extract(_) => "vector.extract",
-            Op::Insert(_) => "vector.insert",
-            Op::Shuffle(_) => "vector.shuffle",
-            Op::Broadcast => "vector.broadcast",
-            Op::ShapeCast => "vector.shape_cast",
-            Op::Transpose(_) => "vector.transpose",
-            Op::ExtractSlice(_) => "vector.extract_strided_slice",
-            Op::InsertSlice(_) => "vector.insert_strided_slice",
-            Op::FromElements => "vector.from_elements",
-            Op::ToElements => "vector.to_elements",
-            Op::Interleave => "vector.interleave",
-            Op::Deinterleave => "vector.deinterleave",
-            Op::Concat => "spirv.CompositeConstruct",
-            Op::Bitcast => "vector.bitcast",
-            Op::ScalableExtract(_) => "vector.scalable.extract",
-            Op::ScalableInsert(_) => "vector.scalable.insert",
-            Op::Lanewise(lanewise) => lanewise.function.name(),
-            Op::Step => "vector.step",
-            Op::Vscale => "vector.vscale",
-            Op::CreateMask => "vector.create_mask",
-            Op::ConstantMask(_) => "vector.constant_mask",
-            Op::Masked(_) => "vector.mask",
-            Op::Reduction { .. } => "vector.reduction",
-            Op::MultiReduction(..) => "vector.multi_reduction",
-            Op::Contract(_) => "vector.contract",
-            Op::OuterProduct(_) => "vector.outerproduct",
-            Op::Load(_) => "vector.load",
-            Op::Store(_) => "vector.store",
-            Op::MaskedLoad(_) => "vector.maskedload",
-            Op::MaskedStore(_) => "vector.maskedstore",
-            Op::ExpandLoad(_) => "vector.expandload",
-            Op::CompressStore(_) => "vector.compressstore",
-            Op::Gather(_) => "vector.gather",
-            Op::Scatter(_) => "vector.scatter",
-            Op::TransferRead(_) => "vector.transfer_read",
-            Op::TransferWrite(_) => "vector.transfer_write",
-            Op::Cast(MemoryKind::Memref) => "memref.cast",
-            Op::Cast(MemoryKind::Tensor) => "tensor.cast",
-        }
-    }
+macro_rules! op_names {
+    ($($pattern:pat => $name:literal,)*) => {
+        impl Op {
+            /// MLIR's name for the op.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    Op::Opaque => "opaque",
+                    Op::Concat => "spirv.CompositeConstruct",
+                    Op::Lanewise(lanewise) => lanewise.function.name(),
+                    $($pattern => $name,)*
+                }
+            }
 
+            /// The names of all MLIR ops that are modelled.
+            pub fn names() -> impl Iterator<Item = &'static str> {
+                [$($name),*].into_iter().chain(Function::ALL.iter().map(|function| function.name()))
+            }
+        }
+    };
+}
+
+op_names! {
+    Op::Constant(_) => "arith.constant",
+    Op::Poison => "ub.poison",
+    Op::Extract(_) => "vector.extract",
+    Op::Insert(_) => "vector.insert",
+    Op::Shuffle(_) => "vector.shuffle",
+    Op::Broadcast => "vector.broadcast",
+    Op::ShapeCast => "vector.shape_cast",
+    Op::Transpose(_) => "vector.transpose",
+    Op::ExtractSlice(_) => "vector.extract_strided_slice",
+    Op::InsertSlice(_) => "vector.insert_strided_slice",
+    Op::FromElements => "vector.from_elements",
+    Op::ToElements => "vector.to_elements",
+    Op::Interleave => "vector.interleave",
+    Op::Deinterleave => "vector.deinterleave",
+    Op::Bitcast => "vector.bitcast",
+    Op::ScalableExtract(_) => "vector.scalable.extract",
+    Op::ScalableInsert(_) => "vector.scalable.insert",
+    Op::Step => "vector.step",
+    Op::Vscale => "vector.vscale",
+    Op::CreateMask => "vector.create_mask",
+    Op::ConstantMask(_) => "vector.constant_mask",
+    Op::Masked(_) => "vector.mask",
+    Op::Reduction { .. } => "vector.reduction",
+    Op::MultiReduction(..) => "vector.multi_reduction",
+    Op::Contract(_) => "vector.contract",
+    Op::OuterProduct(_) => "vector.outerproduct",
+    Op::Load(_) => "vector.load",
+    Op::Store(_) => "vector.store",
+    Op::MaskedLoad(_) => "vector.maskedload",
+    Op::MaskedStore(_) => "vector.maskedstore",
+    Op::ExpandLoad(_) => "vector.expandload",
+    Op::CompressStore(_) => "vector.compressstore",
+    Op::Gather(_) => "vector.gather",
+    Op::Scatter(_) => "vector.scatter",
+    Op::TransferRead(_) => "vector.transfer_read",
+    Op::TransferWrite(_) => "vector.transfer_write",
+    Op::Cast(MemoryKind::Memref) => "memref.cast",
+    Op::Cast(MemoryKind::Tensor) => "tensor.cast",
+}
+
+impl Op {
     /// Whether it is `arith.constant` or `ub.poison`.
     pub fn is_literal(&self) -> bool {
         matches!(self, Op::Constant(_) | Op::Poison)

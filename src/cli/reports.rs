@@ -1,0 +1,96 @@
+//! `--explain`, `--stats` and `--dot`: what the runs on one input have to tell.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use lanefold::{Canonicalizer, Report};
+
+use crate::args::{Reports, StatsFormat};
+use crate::diagnostic::Diagnostic;
+use crate::output;
+
+/// Prints what `args` asks for. Each report comes with the length of its module, which follow each other in `text`.
+pub fn print(args: &Reports, name: &str, text: &str, reports: &[(usize, Report)]) -> Result<(), Diagnostic> {
+    let mut told = String::new();
+    if args.explain {
+        told += &explanations(name, text, reports);
+    }
+    if let Some(format) = args.stats {
+        told += &stats(name, format, reports.iter().map(|(_, report)| report));
+    }
+    std::io::stderr().write_all(told.as_bytes()).map_err(|error| Diagnostic::new("<stderr>", error))?;
+    let graphs: Vec<&String> = reports.iter().filter_map(|(_, report)| report.dot.as_ref()).collect();
+    args.dot.as_deref().map_or(Ok(()), |path| output::write(Some(path), &graphs))
+}
+
+fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
+    let lines: Vec<&str> = text.lines().collect();
+    let mut out = String::new();
+    let (mut rest, mut above) = (text, 0);
+    for (length, report) in reports {
+        for explanation in &report.explanations {
+            let (line, column) = explanation.span.map_or((0, 0), |span| (above + span.line(), span.column()));
+            let source = lines.get(line.wrapping_sub(1)).map_or("", |source| source.trim());
+            let source = &source[..source.floor_char_boundary(crate::diagnostic::SHOWN_CHARACTERS)];
+            let rules: Vec<&str> = explanation.steps.iter().map(|&(rule, _)| rule).collect();
+            _ = writeln!(
+                out,
+                "{name}:{line}:{column}: note: {explanation}\n    {source}\n    rules: {}",
+                rules.join(", ")
+            );
+        }
+        let (module, next) = rest.split_at(*length);
+        (rest, above) = (next, above + module.matches('\n').count());
+    }
+    out
+}
+
+fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r Report> + Clone) -> String {
+    let sum = |count: fn(&Report) -> usize| reports.clone().map(count).sum::<usize>();
+    let (ops, moves) =
+        ((sum(|r| r.before.ops), sum(|r| r.after.ops)), (sum(|r| r.before.moves), sum(|r| r.after.moves)));
+    let (rounds, budgets) =
+        (reports.clone().map(|r| r.rounds).max().unwrap_or(0), sum(|r| r.budgets_reached));
+    let mut fired = BTreeMap::<&str, usize>::new();
+    let mut phases: Vec<(&str, Duration)> = Vec::new();
+    for report in reports {
+        report.rules_fired.iter().for_each(|(rule, times)| *fired.entry(rule).or_default() += times);
+        for &(phase, time) in &report.phases {
+            match phases.iter_mut().find(|(known, _)| *known == phase) {
+                Some((_, total)) => *total += time,
+                None => phases.push((phase, time)),
+            }
+        }
+    }
+    if format == StatsFormat::Json {
+        let seconds: BTreeMap<_, _> =
+            phases.iter().map(|(phase, time)| (phase, time.as_secs_f64())).collect();
+        let json = serde_json::json!({
+            "file": name,
+            "ops": { "before": ops.0, "after": ops.1 },
+            "moves": { "before": moves.0, "after": moves.1 },
+            "rounds": rounds,
+            "budgets_reached": budgets,
+            "rules_fired": fired,
+            "seconds": seconds,
+        });
+        return format!("{json}\n");
+    }
+    let mut out = format!("{name}\n  ops    {} -> {}\n  moves  {} -> {}\n", ops.0, ops.1, moves.0, moves.1);
+    _ = writeln!(out, "  rounds {rounds}, budgets reached {budgets}\n  rules fired");
+    fired.iter().for_each(|(rule, times)| _ = writeln!(out, "    {times:>9}  {rule}"));
+    out += "  time\n";
+    phases
+        .iter()
+        .for_each(|(phase, time)| _ = writeln!(out, "    {:>6.1} ms  {phase}", time.as_secs_f64() * 1e3));
+    out
+}
+
+pub fn list_rules() -> Result<ExitCode, Diagnostic> {
+    let lines: Vec<String> =
+        Canonicalizer::new().rules().map(|(name, summary)| format!("{name:<36} {summary}\n")).collect();
+    output::write(None, &lines).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,89 @@
+//! Why each value changed.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::{Change, Reason};
+use crate::error::Span;
+use crate::module::Module;
+
+/// The rules that led from one op of the input to what stands in its place. It prints as one sentence.
+///
+/// ```
+/// let mut module = lanefold::Module::parse(
+///     "func.func @f(%v: vector<16xf32>) -> f32 {
+///        %at = arith.constant -2 : index
+///        %r = vector.extract %v[%at] : f32 from vector<16xf32>
+///        return %r : f32
+///      }",
+/// )?;
+/// let report = lanefold::Canonicalizer::new().explain(true).run(&mut module)?;
+/// assert_eq!(report.explanations[0].to_string(), "%r: index -2 is out of range, so position -1, so poison");
+/// # Ok::<(), lanefold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The name of the value, or else of its op.
+    pub subject: String,
+    /// The op, if the module came from text.
+    pub span: Option<Span>,
+    /// Each rule in turn: its name, and why it holds.
+    pub steps: Vec<(&'static str, String)>,
+}
+
+pub(crate) fn explain(
+    module: &Module,
+    changes: Vec<Change>,
+    rules: impl Iterator<Item = (&'static str, &'static str)>,
+) -> Vec<Explanation> {
+    if changes.is_empty() {
+        return Vec::new();
+    }
+    let (ir, summaries) = (module.ir(), rules.collect::<FxHashMap<_, _>>());
+    let step =
+        |Reason { rule, detail }| (rule, detail.map_or_else(|| summaries[rule].to_owned(), String::from));
+    // A later round changes the ops of an earlier one, and that goes on the account of the input op.
+    let key = |change: &Change| {
+        let named = change.value.map(|value| ir[value].named_after.unwrap_or(value));
+        let op = ir.input_op(change.op);
+        (
+            op,
+            named
+                .filter(|&value| ir[op].results.iter().any(|result| result == value))
+                .or(ir[op].results.get(0)),
+        )
+    };
+    let mut changes: Vec<_> = changes.into_iter().map(|change| (key(&change), change.reasons)).collect();
+    changes.sort_by_key(|&(key, _)| key);
+    let spans = module.spans(changes.chunk_by(|a, b| a.0 == b.0).map(|group| group[0].0.0));
+    let explain = |(group, span): (&[(_, Vec<Reason>)], _)| {
+        let (op, value): (_, Option<_>) = group[0].0;
+        let mut steps: Vec<_> =
+            group.iter().flat_map(|(_, reasons)| reasons.iter().cloned()).map(step).collect();
+        steps.dedup();
+        let subject =
+            value.and_then(|value| module.value_name(value)).unwrap_or_else(|| module.op_name(op).to_owned());
+        Explanation { subject, span, steps }
+    };
+    changes.chunk_by(|a, b| a.0 == b.0).zip(spans).map(explain).collect()
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.subject)?;
+        let mut before: Option<&str> = None;
+        for (_, why) in &self.steps {
+            // A step that opens with the conclusion of the one before goes on from there.
+            let conclusion =
+                before.and_then(|before| before.rsplit_once(", so ")).map(|(_, conclusion)| conclusion);
+            match conclusion.and_then(|conclusion| why.strip_prefix(conclusion)) {
+                Some(rest) => f.write_str(rest)?,
+                None => write!(f, "{}{why}", if before.is_some() { "; then " } else { "" })?,
+            }
+            before = Some(why);
+        }
+        Ok(())
+    }
+}
