@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::engine::{self, BUILTINS, Bug, Generic, Options, Outcome, Rule, RuleSet, Target};
+use crate::engine::{self, BUILTINS, Bug, Generic, Options, Outcome, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::ir::Ir;
 use crate::module::Module;
@@ -106,13 +106,13 @@ impl Canonicalizer {
         Self { dot, ..self }
     }
 
-    /// The name and the summary of each rule, and of each step that the engine takes by itself.
+    /// Each rule, and each step that the engine takes by itself.
     ///
     /// ```
-    /// assert!(lanefold::Canonicalizer::new().rules().any(|(name, _)| name == "out-of-range-index"));
+    /// assert!(lanefold::Canonicalizer::new().rules().any(|rule| rule.name == "out-of-range-index"));
     /// ```
-    pub fn rules(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.all_rules().map(|rule| (rule.name, rule.summary)).chain(BUILTINS)
+    pub fn rules(&self) -> impl Iterator<Item = RuleInfo> + use<'_> {
+        self.all_rules().map(RuleInfo::from).chain(BUILTINS)
     }
 
     /// Verifies `module`, canonicalizes it, and verifies the result.

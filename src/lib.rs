@@ -18,7 +18,7 @@ mod text;
 mod verify;
 
 pub use canonicalizer::Canonicalizer;
-pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleKind, Spirv, Target, Term};
+pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleInfo, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
     Access, Bits, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints, Lanewise,

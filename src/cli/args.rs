@@ -119,7 +119,7 @@ impl Engine {
 }
 
 fn rule_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Canonicalizer::new().rules().map(|(name, _)| name))
+    PossibleValuesParser::new(Canonicalizer::new().rules().map(|rule| rule.name))
 }
 
 /// The full name of a modelled op, which may be given without `vector.`.

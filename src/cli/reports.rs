@@ -91,6 +91,6 @@ fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r 
 
 pub fn list_rules() -> Result<ExitCode, Diagnostic> {
     let lines: Vec<String> =
-        Canonicalizer::new().rules().map(|(name, summary)| format!("{name:<36} {summary}\n")).collect();
+        Canonicalizer::new().rules().map(|rule| format!("{:<36} {}\n", rule.name, rule.summary)).collect();
     output::write(None, &lines).map(|()| ExitCode::SUCCESS)
 }

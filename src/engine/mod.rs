@@ -25,7 +25,7 @@ use survey::Survey;
 use target::Prices;
 
 pub use extract::journal::{BUILTINS, Change, Reason};
-pub use graph::{Expr, Lane, Rule, RuleKind, RuleSet, Term};
+pub use graph::{Expr, Lane, Rule, RuleInfo, RuleKind, RuleSet, Term};
 pub use picture::{Picture, PictureNode};
 pub use recipes::static_position;
 pub use target::{Cost, Generic, Llvm, Spirv, Target};
@@ -73,6 +73,10 @@ impl<'a> Options<'a> {
             pictures: false,
             verify_each: false,
         }
+    }
+
+    fn allows(&self, step: RuleInfo) -> bool {
+        !self.disabled.iter().any(|name| name == step.name)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Change, Reason};
+use crate::engine::{Change, Reason, RuleInfo};
 use crate::error::Span;
 use crate::module::Module;
 
@@ -36,12 +36,13 @@ pub struct Explanation {
 pub(crate) fn explain(
     module: &Module,
     changes: Vec<Change>,
-    rules: impl Iterator<Item = (&'static str, &'static str)>,
+    rules: impl Iterator<Item = RuleInfo>,
 ) -> Vec<Explanation> {
     if changes.is_empty() {
         return Vec::new();
     }
-    let (ir, summaries) = (module.ir(), rules.collect::<FxHashMap<_, _>>());
+    let (ir, summaries) =
+        (module.ir(), rules.map(|rule| (rule.name, rule.summary)).collect::<FxHashMap<_, _>>());
     let step =
         |Reason { rule, detail }| (rule, detail.map_or_else(|| summaries[rule].to_owned(), String::from));
     // A later round changes the ops of an earlier one, and that goes on the account of the input op.

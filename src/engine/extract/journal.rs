@@ -3,26 +3,37 @@
 use egg::Id;
 
 use super::program::{Program, SlotId, Source};
-use crate::engine::Picture;
+use crate::engine::RuleKind::{self, Equality, Refinement};
 pub use crate::engine::graph::Reason;
 use crate::engine::graph::{Rewriter, SAME_LANES};
+use crate::engine::{Picture, RuleInfo};
 use crate::ir::{OpId, Value};
 
-/// A step of the engine that is not a [`Rule`](crate::Rule): its name and what it does.
-pub type Builtin = (&'static str, &'static str);
+const fn step(name: &'static str, kind: RuleKind, summary: &'static str) -> RuleInfo {
+    RuleInfo { name, kind, summary }
+}
 
-pub const SAME_OP: Builtin = ("same-op", "the same op on the same operands is in scope");
-pub const RECIPE: Builtin = ("recipe", "a recipe gives these lanes at less cost, or in the canonical way");
-pub const NETWORK: Builtin =
-    ("shuffle-network", "rows that draw on the same rows share a network of shuffles");
-pub const SINK: Builtin =
-    ("move-operands", "moving the operands of an elementwise op is cheaper than moving its result");
-pub const HOIST: Builtin =
-    ("move-result", "moving the result of an elementwise op is cheaper than moving its operands");
-pub const UNUSED_LANES: Builtin = ("unread-lanes", "lanes that no user reads may hold anything");
-pub const LANES: Builtin = (SAME_LANES, "another value has the same lanes");
+pub const SAME_OP: RuleInfo = step("same-op", Equality, "the same op on the same operands is in scope");
+pub const LANES: RuleInfo = step(SAME_LANES, Equality, "another value has the same lanes");
+pub const RECIPE: RuleInfo =
+    step("recipe", Refinement, "a recipe gives these lanes at less cost, or in the canonical way");
+pub const NETWORK: RuleInfo =
+    step("shuffle-network", Refinement, "rows that draw on the same rows share a network of shuffles");
+pub const SINK: RuleInfo = step(
+    "move-operands",
+    Refinement,
+    "moving the operands of an elementwise op is cheaper than moving its result",
+);
+pub const HOIST: RuleInfo = step(
+    "move-result",
+    Refinement,
+    "moving the result of an elementwise op is cheaper than moving its operands",
+);
+pub const UNUSED_LANES: RuleInfo =
+    step("unread-lanes", Refinement, "lanes that no user reads may hold anything");
 
-pub const BUILTINS: [Builtin; 7] = [SAME_OP, LANES, RECIPE, NETWORK, SINK, HOIST, UNUSED_LANES];
+/// The steps that the engine takes by itself, which are named like rules.
+pub const BUILTINS: [RuleInfo; 7] = [SAME_OP, LANES, RECIPE, NETWORK, SINK, HOIST, UNUSED_LANES];
 
 /// A value, or a store, that was replaced.
 #[derive(Clone, Debug)]
@@ -51,14 +62,17 @@ impl Journal {
         let mut reasons = smallvec::SmallVec::<[&Reason; 4]>::new();
         let mut node = program[slot].node;
         while let Some(firing) = rewriter.firing(node) {
-            reasons.push(&firing.reason);
+            // A result that only joins the class which it came from is no step of its own.
+            if reasons.is_empty() || firing.reason.rule != SAME_LANES || firing.to < program[slot].node {
+                reasons.push(&firing.reason);
+            }
             // An older node is an operand or a twin, and what became of it is its own story.
             if firing.to <= node {
                 break;
             }
             node = firing.to;
         }
-        let merged = [&Reason { rule: SAME_OP.0, detail: None }];
+        let merged = [&Reason { rule: SAME_OP.name, detail: None }];
         self.note(program, slot, if reasons.is_empty() { &merged } else { &reasons });
     }
 

@@ -115,8 +115,13 @@ impl Extraction<'_> {
         let facts = *program.graph.facts(node);
         let class = facts.refined.unwrap_or(node);
         let is_literal = program.graph.op(program.graph.node(facts.simplest).head.op).is_literal();
-        let leads_on = rewriter.has_fired(node) || is_literal && facts.simplest != node;
-        if leads_on || program.available(class, place.site).is_some() {
+
+        let merge = if rewriter.firing(node).is_some() { journal::LANES } else { journal::SAME_OP };
+        let may_merge = self.options.allows(merge);
+        if rewriter.has_fired(node)
+            || may_merge
+                && (is_literal && facts.simplest != node || program.available(class, place.site).is_some())
+        {
             transaction.begin(program, slot);
             let uses = transaction.retire(program, slot);
             let replacement = self.instantiate(class, slot, true, &mut { MAX_NEW_OPS });
@@ -132,7 +137,7 @@ impl Extraction<'_> {
             {
                 self.commit(
                     &[slot],
-                    rewriter.firing(node).map_or(journal::SAME_OP.0, |firing| firing.reason.rule),
+                    rewriter.firing(node).map_or(journal::SAME_OP.name, |firing| firing.reason.rule),
                 );
                 return self.journal.rules(&self.program, slot, rewriter);
             }

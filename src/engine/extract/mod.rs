@@ -17,10 +17,10 @@ use super::graph::{Head, Rewriter};
 use super::recipes::Pantry;
 use super::survey::Survey;
 use super::target::Prices;
-use super::{Bug, Options};
+use super::{Bug, Options, RuleInfo};
 use crate::ir::{Ir, Op, OpId, Order, Type};
 use crate::ops::{self, Meaning};
-use journal::{Builtin, Journal, Reason};
+use journal::{Journal, Reason};
 use program::{Place, Program, SlotId, SlotIds};
 use transaction::Transaction;
 
@@ -46,7 +46,7 @@ pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), B
         recent: Vec::new(),
         dense_lanes: 0,
         takes_ties: around.takes_ties,
-        audits: options.verify_each,
+        options,
         fault: None,
         is_exact: false,
     };
@@ -54,20 +54,19 @@ pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), B
     extraction.load(around, ops, &mut rewriter)?;
     extraction.is_exact = options.pictures && !extraction.program.graph.has_poison();
     if !options.single_fold {
-        let enabled = |step: Builtin| !options.disabled.iter().any(|name| name == step.0);
-        if enabled(journal::RECIPE) {
+        if options.allows(journal::RECIPE) {
             extraction.replan_each();
         }
-        if enabled(journal::SINK) {
+        if options.allows(journal::SINK) {
             extraction.sink_moves();
         }
-        if enabled(journal::HOIST) {
+        if options.allows(journal::HOIST) {
             extraction.hoist_computations();
         }
-        if enabled(journal::RECIPE) {
+        if options.allows(journal::RECIPE) {
             extraction.replan_webs();
         }
-        if enabled(journal::UNUSED_LANES) {
+        if options.allows(journal::UNUSED_LANES) {
             extraction.drop_unread_lanes();
         }
     }
@@ -89,8 +88,8 @@ pub struct Extraction<'a> {
     /// The most lanes that a new dense constant may have.
     dense_lanes: usize,
     takes_ties: bool,
-    /// Whether each change is checked, and the first fault that this found.
-    audits: bool,
+    options: &'a Options<'a>,
+    /// The first fault that checking each change has found.
     fault: Option<Bug>,
     /// Whether moves across elementwise ops are known to be equalities, as they are without poison lanes.
     is_exact: bool,
@@ -117,28 +116,28 @@ impl Extraction<'_> {
     }
 
     /// Ends the open transaction, in which `step` has tried to replace `roots`.
-    fn close(&mut self, keep: bool, roots: &[SlotId], step: Builtin) {
+    fn close(&mut self, keep: bool, roots: &[SlotId], step: RuleInfo) {
         if !keep {
             self.transaction.abort(&mut self.program);
             let count = self.program.ids().end;
             while self.recent.pop_if(|slot| *slot >= count).is_some() {}
             return;
         }
-        self.commit(roots, step.0);
+        self.commit(roots, step.name);
         for &root in roots.iter().filter(|&&root| self.program[root].state.replacement.is_some()) {
-            self.journal.note(&self.program, root, &[&Reason { rule: step.0, detail: None }]);
+            self.journal.note(&self.program, root, &[&Reason { rule: step.name, detail: None }]);
             if self.is_exact && [journal::SINK, journal::HOIST].contains(&step) {
                 self.journal.equal.push((
                     self.program[root].node,
                     self.program[self.program.current(root)].node,
-                    step.0,
+                    step.name,
                 ));
             }
         }
     }
 
     fn commit(&mut self, roots: &[SlotId], rule: &'static str) {
-        if self.audits && self.fault.is_none() {
+        if self.options.verify_each && self.fault.is_none() {
             self.fault = self.program.audit(roots, rule).err();
         }
         self.transaction.commit(&mut self.program);

@@ -150,7 +150,11 @@ impl Extraction<'_> {
             roots.extend(webs.is_root(program, user).then_some(user));
         }
         roots.sort_by_key(|&root| program[root].place.site.time);
-        let mut networks = Networks::find(program, &roots);
+        let mut networks = if self.options.allows(journal::NETWORK) {
+            Networks::find(program, &roots)
+        } else {
+            Networks::default()
+        };
         networks
             .families()
             .for_each(|family| family.iter().for_each(|&root| partition.join(family[0], root)));

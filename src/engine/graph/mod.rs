@@ -22,7 +22,7 @@ use analysis::LaneAnalysis;
 pub use analysis::Facts;
 pub use lanes::{Lane, LaneStore, Lanes, TABLE_LANES};
 pub use node::{Args, Head, Node, OpKey, Pin, no_result};
-pub use rule::{Rule, RuleKind, RuleSet};
+pub use rule::{Rule, RuleInfo, RuleKind, RuleSet};
 pub use saturate::{Reason, Rewriter};
 pub use term::{Expr, Term};
 

@@ -46,6 +46,24 @@ impl Rule {
     pub const MOVES: &'static str = "moves";
 }
 
+/// What a listing says of a [`Rule`], or of a step that the engine takes by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RuleInfo {
+    /// See [`Rule::name`].
+    pub name: &'static str,
+    /// See [`Rule::kind`].
+    pub kind: RuleKind,
+    /// See [`Rule::summary`].
+    pub summary: &'static str,
+}
+
+impl From<Rule> for RuleInfo {
+    fn from(Rule { name, kind, summary, .. }: Rule) -> Self {
+        RuleInfo { name, kind, summary }
+    }
+}
+
 /// How the result of a [`Rule`] relates to what it matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuleKind {

@@ -1,0 +1,5 @@
+func.func @f(%v: vector<16xf32>) -> f32 {
+  %at = arith.constant -2 : index
+  %r = vector.extract %v[%at] : f32 from vector<16xf32>
+  return %r : f32
+}
