@@ -88,7 +88,7 @@ impl Check {
 
     fn read(&self, path: &Path) -> Result<(String, Vec<Module>), Diagnostic> {
         let input = Input::read(path)?;
-        let verified = |module: Module| module.verify().map(|()| module);
+        let verified = |text: &str| Module::parse(text).and_then(|module| module.verify().map(|()| module));
         let modules = split::each_module(&input.name, input.text()?, self.split_input_file, verified)?;
         Ok((input.name, modules))
     }
