@@ -1,7 +1,7 @@
 //! The six instructions that move lanes, read as ops of the IR and written from them.
 
 use smallvec::{SmallVec, smallvec};
-use spirv::Op as Opcode;
+use spirv::{Capability, Op as Opcode};
 
 use super::error::Result;
 use super::module::{Id, Instruction, Module, emit};
@@ -54,7 +54,10 @@ impl Move {
             }
             *index = Type::index();
         }
-        if let Some(fault) = restriction(&op, &operands, result) {
+        // Long vectors can have one component, so with them a vector may be built from a single part.
+        let is_allowed =
+            || op == Op::Concat && operands[..] == [result] && module.declares(Capability::LongVectorEXT);
+        if let Some(fault) = restriction(&op, &operands, result).filter(|_| !is_allowed()) {
             return Err(instruction.invalid(fault));
         }
         match ops::check(&op, &operands, &[result]) {

@@ -209,3 +209,27 @@ fn a_module_of_the_other_byte_order_keeps_it() {
     assert!(!outcome.is_unchanged());
     assert_eq!(lanefold::canonicalize_spirv(&swapped(&outcome.input.words)), Ok(swapped(&outcome.output)));
 }
+
+#[test]
+fn with_long_vectors_a_construct_may_have_one_part() {
+    let outcome = fold(
+        "OpCapability LongVectorEXT
+         OpExtension \"SPV_EXT_long_vector\"
+         %v = OpLoad %vec4 %vec4_var
+         %same = OpCompositeConstruct %vec4 %v
+         OpStore %vec4_var %same",
+    );
+    assert_eq!(outcome.body(), ["OpStore %vec4_var %v"]);
+}
+
+#[test]
+fn a_dynamic_index_into_a_column_stays_two_instructions() {
+    let outcome = fold(
+        "%m = OpLoad %mat2 %mat2_var
+         %k = OpLoad %int %int_var
+         %column = OpCompositeExtract %vec2 %m 1
+         %x = OpVectorExtractDynamic %float %column %k
+         OpStore %float_var %x",
+    );
+    assert!(outcome.is_unchanged());
+}

@@ -158,3 +158,20 @@ fn copies_keep_names_and_groups() {
     let outcome = unroll(&(notes.to_owned() + &counted("Unroll", "%i4", READ_LANE)));
     assert_eq!([Op::Name, Op::GroupDecorate, Op::CompositeExtract].map(|it| outcome.count(it)), [4, 5, 4]);
 }
+
+#[test]
+fn a_counter_that_is_narrowed_for_storage_is_still_converted() {
+    let body = "OpCapability StorageBuffer16BitAccess
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        %short = OpTypeInt 16 1
+        %block = OpTypeStruct %short
+        %block_ptr = OpTypePointer StorageBuffer %block
+        %short_ptr = OpTypePointer StorageBuffer %short
+        %buffer = OpVariable %block_ptr StorageBuffer ; global
+        %narrow = OpSConvert %short %k
+        %p = OpAccessChain %short_ptr %buffer %i0
+        OpStore %p %narrow";
+    let outcome = unroll(&counted("Unroll", "%i2", body));
+    assert_eq!([Op::LoopMerge, Op::SConvert].map(|opcode| outcome.count(opcode)), [0, 2]);
+}

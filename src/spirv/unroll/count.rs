@@ -97,7 +97,9 @@ fn header_phis(program: &Program, shape: &Loop, previous: Option<&Known>) -> Kno
 }
 
 fn run(program: &Program, instruction: &Instruction, known: &Known) -> Option<(Id, u64)> {
-    let width = width(program.types.get(instruction.result_type?)?)?;
+    // A known result becomes a constant, which a storage-only type cannot have.
+    let ty = program.types.get(instruction.result_type?).filter(|&ty| !program.types.is_storage_only(ty))?;
+    let width = width(ty)?;
     let operand = |at: usize| value(program, known, *instruction.words.get(3 + at)?);
     Some((instruction.result?, evaluate(instruction.opcode?, operand, width)?))
 }

@@ -23,7 +23,7 @@ pub fn shader(lines: &str) -> String {
         &["OpCapability"],
         &["OpExtension", "OpExtInstImport"],
         &["OpString", "OpName"],
-        &["OpDecorat", "OpGroupDecorate"],
+        &["Decorat"],
         &["OpType", "OpConstant", "OpSpecConstant", "; global"],
         &[""],
     ];
