@@ -6,16 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use spirv::Op;
-
-const MOVES: [Op; 6] = [
-    Op::CompositeExtract,
-    Op::CompositeInsert,
-    Op::CompositeConstruct,
-    Op::VectorShuffle,
-    Op::VectorExtractDynamic,
-    Op::VectorInsertDynamic,
-];
+use lanefold::Canonicalizer;
 
 fn main() -> std::io::Result<()> {
     let (mut before, mut after, mut time) = (0, 0, Duration::ZERO);
@@ -24,14 +15,14 @@ fn main() -> std::io::Result<()> {
         let bytes = std::fs::read(&path)?;
         let input: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         let start = Instant::now();
-        let result = lanefold::canonicalize_spirv(&input);
+        let result = Canonicalizer::new().run_spirv(&input);
         time += start.elapsed();
         match result {
-            Ok(output) => {
+            Ok((output, report)) => {
                 modules += 1;
                 identical += usize::from(output == input);
-                larger += usize::from(moves(&output) > moves(&input));
-                (before, after) = (before + moves(&input), after + moves(&output));
+                larger += usize::from(report.after.moves > report.before.moves);
+                (before, after) = (before + report.before.moves, after + report.after.moves);
             }
             Err(error) => eprintln!("{}: {error}", path.display()),
         }
@@ -39,10 +30,4 @@ fn main() -> std::io::Result<()> {
     println!("{modules} modules in {time:.0?}: {identical} come back identical, {larger} with more moves");
     println!("{before} moves become {after}: {:.1}% fewer", 100.0 - 100.0 * after as f64 / before as f64);
     Ok(())
-}
-
-fn moves(module: &[u32]) -> usize {
-    let mut rest = &module[5..];
-    let instructions = std::iter::from_fn(|| rest.split_off(..*rest.first()? as usize >> 16));
-    instructions.filter(|words| MOVES.iter().any(|&opcode| words[0] & 0xFFFF == opcode as u32)).count()
 }

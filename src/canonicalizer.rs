@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::engine::{self, BUILTINS, Bug, Generic, Options, Outcome, Rule, RuleInfo, RuleSet, Target};
+use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
-use crate::ir::Ir;
 use crate::module::Module;
 use crate::report::{self, Report};
 use crate::rewrites;
@@ -36,6 +35,7 @@ pub struct Canonicalizer {
     rules: Option<RuleSet>,
     forbidden: Vec<String>,
     single_fold: bool,
+    pub(crate) max_trips: Option<usize>,
     verify_each: bool,
     explain: bool,
     dot: bool,
@@ -50,6 +50,7 @@ impl Default for Canonicalizer {
             rules: None,
             forbidden: Vec::new(),
             single_fold: false,
+            max_trips: None,
             verify_each: false,
             explain: false,
             dot: false,
@@ -91,6 +92,11 @@ impl Canonicalizer {
         Self { single_fold, ..self }
     }
 
+    /// Fully unrolls the loops over lanes that run at most `max_trips` times.
+    pub fn unroll(self, max_trips: usize) -> Self {
+        Self { max_trips: Some(max_trips), ..self }
+    }
+
     /// Checks types and dominance after each change, so that an [`Error::Bug`] names the rule at fault.
     pub fn verify_each(self, verify_each: bool) -> Self {
         Self { verify_each, ..self }
@@ -122,7 +128,7 @@ impl Canonicalizer {
         let start = Instant::now();
         module.verify()?;
         let verifying = start.elapsed();
-        let outcome = self.rewrite(module.ir_mut(), &*self.target);
+        let outcome = engine::run(module.ir_mut(), &self.options(&*self.target));
         let outcome = outcome.map_err(|bug| Error::Bug {
             message: bug.to_string(),
             span: bug.op.and_then(|op| module.span(op)),
@@ -134,17 +140,17 @@ impl Canonicalizer {
                 span: error.span(),
             })?;
         }
-        let mut report = Report::new(&outcome);
-        report.phases.insert(0, ("verify", verifying + start.elapsed()));
-        report.explanations = report::explain(module, outcome.changes, self.rules());
+        let mut report = Report { before: outcome.before, after: outcome.after, ..Report::default() };
+        report.spend("verify", verifying + start.elapsed());
         report.dot = self.dot.then(|| report::dot(module, &outcome.pictures));
+        report.add(module, outcome, self.rules());
         Ok(report)
     }
 
-    /// Runs the engine on a valid module of any front end.
-    pub(crate) fn rewrite(&self, ir: &mut Ir, target: &dyn Target) -> Result<Outcome, Bug> {
+    /// What the engine needs to know, for a module of any front end.
+    pub(crate) fn options<'a>(&'a self, target: &'a dyn Target) -> Options<'a> {
         let defaults = Options::new(target);
-        let options = Options {
+        Options {
             rules: self.rules.as_ref().unwrap_or(defaults.rules),
             forbidden: &self.forbidden,
             disabled: &self.disabled,
@@ -153,8 +159,7 @@ impl Canonicalizer {
             explains: self.explain,
             pictures: self.dot,
             ..defaults
-        };
-        engine::run(ir, &options)
+        }
     }
 
     fn all_rules(&self) -> impl Iterator<Item = Rule> {

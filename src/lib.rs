@@ -28,7 +28,7 @@ pub use module::Module;
 pub use ops::TypeError;
 pub use report::{Explanation, Report};
 #[cfg(feature = "spirv")]
-pub use spirv::{SpirvError, canonicalize_spirv, run_spirv, verify_spirv};
+pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
 pub use verify::Problem;
 
 /// Canonicalizes MLIR text with the default options.

@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use lanefold::{Canonicalizer, Llvm, Op, Spirv};
 
-/// Canonicalizes and folds MLIR's vector dialect. What it does not rewrite stays byte for byte.
+/// Canonicalizes and folds MLIR's vector dialect and SPIR-V's composites. What it does not rewrite stays byte for byte.
 #[derive(Parser)]
 #[command(name = "lanefold", version, args_conflicts_with_subcommands = true, args_override_self = true)]
 pub struct Args {
@@ -84,6 +84,9 @@ pub struct Engine {
     /// Apply one folding step to each op
     #[arg(long)]
     single_fold: bool,
+    /// Fully unroll the loops over lanes that run at most this often [default: 256]
+    #[arg(long, value_name = "MAX_TRIPS", num_args = 0..=1, require_equals = true, default_missing_value = "256")]
+    unroll: Option<usize>,
     /// Check types and dominance after each change, and name the rule at fault
     #[arg(long)]
     verify_each: bool,
@@ -110,6 +113,7 @@ impl Engine {
             Canonicalizer::new().single_fold(self.single_fold).verify_each(self.verify_each);
         canonicalizer = self.forbid.iter().fold(canonicalizer, Canonicalizer::forbid);
         canonicalizer = self.disable_rule.iter().fold(canonicalizer, Canonicalizer::disable_rule);
+        canonicalizer = self.unroll.into_iter().fold(canonicalizer, Canonicalizer::unroll);
         match self.target {
             TargetName::Generic => canonicalizer,
             TargetName::Llvm => canonicalizer.target(Llvm),

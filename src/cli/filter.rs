@@ -36,6 +36,10 @@ pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
 
 pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
     each_input(inputs, |_, input| {
+        #[cfg(feature = "spirv")]
+        if crate::spirv::is_spirv(input) {
+            return crate::spirv::verify(input).map(|()| None);
+        }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
             Module::parse(text)?.verify()
         })?;
@@ -49,6 +53,10 @@ fn canonical(
     args: &Filter,
     canonicalizer: &Canonicalizer,
 ) -> Result<Vec<Vec<u8>>, Diagnostic> {
+    #[cfg(feature = "spirv")]
+    if crate::spirv::is_spirv(input) {
+        return Ok(vec![crate::spirv::canonical(input, args, canonicalizer)?]);
+    }
     let text = input.text()?;
     let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
         let start = Instant::now();

@@ -9,6 +9,8 @@ mod fuzz;
 mod input;
 mod output;
 mod reports;
+#[cfg(feature = "spirv")]
+mod spirv;
 mod split;
 
 use std::process::ExitCode;

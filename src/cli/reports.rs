@@ -32,14 +32,17 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
     let (mut rest, mut above) = (text, 0);
     for (length, report) in reports {
         for explanation in &report.explanations {
-            let (line, column) = explanation.span.map_or((0, 0), |span| (above + span.line(), span.column()));
-            let source = lines.get(line.wrapping_sub(1)).map_or("", |source| source.trim());
+            let rules = explanation.steps.iter().map(|&(rule, _)| rule).collect::<Vec<_>>().join(", ");
+            let Some((line, column)) = explanation.span.map(|span| (above + span.line(), span.column()))
+            else {
+                _ = writeln!(out, "{name}: note: {explanation}\n    rules: {rules}");
+                continue;
+            };
+            let source = lines.get(line - 1).map_or("", |source| source.trim());
             let source = &source[..source.floor_char_boundary(crate::diagnostic::SHOWN_CHARACTERS)];
-            let rules: Vec<&str> = explanation.steps.iter().map(|&(rule, _)| rule).collect();
             _ = writeln!(
                 out,
-                "{name}:{line}:{column}: note: {explanation}\n    {source}\n    rules: {}",
-                rules.join(", ")
+                "{name}:{line}:{column}: note: {explanation}\n    {source}\n    rules: {rules}"
             );
         }
         let (module, next) = rest.split_at(*length);

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::Names;
 use crate::engine::{Picture, PictureNode};
 use crate::ir::{Bits, Constant, FloatFormat, Index, Op, Type, TypeKind};
-use crate::module::Module;
 
 /// A longer list in a label is cut short.
 const SHOWN_ITEMS: usize = 16;
 
-pub(crate) fn dot(module: &Module, pictures: &[Picture]) -> String {
+pub(crate) fn dot(module: &impl Names, pictures: &[Picture]) -> String {
     let mut out = String::from(
         "digraph egraph {\n  compound=true\n  graph [fontname=\"monospace\", fontsize=10, style=\"dashed,rounded\", color=gray50]\n  node [fontname=\"monospace\", fontsize=11, shape=box, style=rounded, color=gray50, fontcolor=gray30]\n  edge [color=gray60, arrowsize=0.7]\n",
     );
@@ -21,7 +21,7 @@ pub(crate) fn dot(module: &Module, pictures: &[Picture]) -> String {
     out + "}\n"
 }
 
-fn draw(out: &mut String, module: &Module, island: usize, nodes: &[PictureNode]) -> std::fmt::Result {
+fn draw(out: &mut String, module: &impl Names, island: usize, nodes: &[PictureNode]) -> std::fmt::Result {
     let mut classes = BTreeMap::<usize, Vec<usize>>::new();
     nodes.iter().enumerate().for_each(|(id, node)| classes.entry(node.class).or_default().push(id));
     for (class, members) in &classes {

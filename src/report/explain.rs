@@ -4,9 +4,9 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use super::Names;
 use crate::engine::{Change, Reason, RuleInfo};
 use crate::error::Span;
-use crate::module::Module;
 
 /// The rules that led from one op of the input to what stands in its place. It prints as one sentence.
 ///
@@ -33,8 +33,8 @@ pub struct Explanation {
     pub steps: Vec<(&'static str, String)>,
 }
 
-pub(crate) fn explain(
-    module: &Module,
+pub(super) fn explain(
+    module: &impl Names,
     changes: Vec<Change>,
     rules: impl Iterator<Item = RuleInfo>,
 ) -> Vec<Explanation> {

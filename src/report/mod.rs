@@ -6,11 +6,13 @@ mod explain;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::engine::{Counts, Outcome};
+use crate::engine::{Counts, Outcome, RuleInfo};
+use crate::error::Span;
+use crate::ir::{Ir, OpId, Value};
+use crate::module::Module;
 
 pub(crate) use dot::dot;
 pub use explain::Explanation;
-pub(crate) use explain::explain;
 
 /// What a run of a [`Canonicalizer`](crate::Canonicalizer) did.
 ///
@@ -42,19 +44,59 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(outcome: &Outcome) -> Self {
-        Report {
-            before: outcome.before,
-            after: outcome.after,
-            rounds: outcome.rounds,
-            rules_fired: outcome.fired.clone(),
-            budgets_reached: outcome.budgets_reached,
-            phases: vec![
-                ("survey", outcome.surveying),
-                ("rewrite", outcome.rewriting),
-                ("place", outcome.placing),
-            ],
-            ..Report::default()
+    /// Adds what one run of the engine did.
+    pub(crate) fn add(
+        &mut self,
+        names: &impl Names,
+        outcome: Outcome,
+        rules: impl Iterator<Item = RuleInfo>,
+    ) {
+        self.rounds += outcome.rounds;
+        self.budgets_reached += outcome.budgets_reached;
+        outcome.fired.iter().for_each(|(rule, times)| *self.rules_fired.entry(rule).or_default() += times);
+        self.spend("survey", outcome.surveying);
+        self.spend("rewrite", outcome.rewriting);
+        self.spend("place", outcome.placing);
+        self.explanations.extend(explain::explain(names, outcome.changes, rules));
+    }
+
+    /// Adds to the time of a phase.
+    pub(crate) fn spend(&mut self, phase: &'static str, time: Duration) {
+        match self.phases.iter_mut().find(|(known, _)| *known == phase) {
+            Some((_, total)) => *total += time,
+            None => self.phases.push((phase, time)),
         }
+    }
+}
+
+/// What a front end calls the ops and values of its IR.
+pub(crate) trait Names {
+    fn ir(&self) -> &Ir;
+    fn value_name(&self, value: Value) -> Option<String>;
+
+    fn op_name(&self, op: OpId) -> &str {
+        self.ir()[op].op.name()
+    }
+
+    fn spans(&self, ops: impl Iterator<Item = OpId>) -> Vec<Option<Span>> {
+        ops.map(|_| None).collect()
+    }
+}
+
+impl Names for Module {
+    fn ir(&self) -> &Ir {
+        self.ir()
+    }
+
+    fn value_name(&self, value: Value) -> Option<String> {
+        self.value_name(value)
+    }
+
+    fn op_name(&self, op: OpId) -> &str {
+        self.op_name(op)
+    }
+
+    fn spans(&self, ops: impl Iterator<Item = OpId>) -> Vec<Option<Span>> {
+        self.spans(ops).into_iter().collect()
     }
 }

@@ -72,6 +72,15 @@ impl Move {
     }
 }
 
+/// Whether it is one of the six, on whatever type.
+pub fn is_move(instruction: &Instruction) -> bool {
+    use Opcode::*;
+    matches!(
+        instruction.opcode,
+        Some(CompositeExtract | CompositeInsert | CompositeConstruct | VectorShuffle)
+    ) || matches!(instruction.opcode, Some(VectorExtractDynamic | VectorInsertDynamic))
+}
+
 /// The type that `declaration` declares, if we model it or know that it is no scalar, vector or matrix.
 fn checked_type(types: &Types, declaration: &Instruction) -> Option<Type> {
     let other = match declaration.opcode? {

@@ -6,7 +6,7 @@ use spirv::{Capability, Op};
 use super::error::{Result, SpirvError};
 use super::flow::{Flow, Function, Place};
 use super::module::{Id, Instruction, Module};
-use super::moves::Move;
+use super::moves::{Move, is_move};
 use super::types::Types;
 
 pub fn verify(module: &Module, flow: &Flow, types: &Types) -> Result<()> {
@@ -77,8 +77,7 @@ impl Verifier<'_> {
                 self.check_value(instruction, instruction.words[3], block, at)?;
                 return self.check_same_type(instruction, instruction.words[3]);
             }
-            Some(Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
-            | Some(Op::VectorExtractDynamic | Op::VectorInsertDynamic) => {
+            _ if is_move(instruction) => {
                 self.module
                     .uses(instruction)
                     .try_for_each(|(_, id)| self.check_value(instruction, id, block, at))?;

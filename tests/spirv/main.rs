@@ -1,6 +1,8 @@
 //! The SPIR-V front end, with Rust alone. `spirv_val.rs` runs most of these tests beside the real tools too.
 
 mod cases;
+#[cfg(feature = "cli")]
+mod command;
 mod decorations;
 mod folds;
 mod properties;

@@ -5,7 +5,7 @@ pub mod generate;
 pub mod interpret;
 pub mod shader;
 
-use lanefold::verify_spirv;
+use lanefold::{Canonicalizer, verify_spirv};
 use spirv::Op;
 
 use assemble::{Assembly, assemble, count, instructions, moves};
@@ -28,7 +28,8 @@ pub fn unroll(lines: &str) -> Outcome {
 }
 
 pub fn canonicalize(words: &[u32], unroll: bool) -> Vec<u32> {
-    lanefold::run_spirv(words, unroll.then_some(64)).unwrap()
+    let canonicalizer = if unroll { Canonicalizer::new().unroll(64) } else { Canonicalizer::new() };
+    canonicalizer.run_spirv(words).unwrap().0
 }
 
 /// Canonicalizes a valid module. The output must be valid, a fixed point and, without unrolling, no larger.
