@@ -15,16 +15,17 @@ pub mod soundness;
 #[cfg(feature = "spirv")]
 mod spirv;
 mod text;
+mod unroll;
 mod verify;
 
 pub use canonicalizer::Canonicalizer;
 pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleInfo, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
-    Access, Bits, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints, Lanewise,
-    Masked, Memory, MemoryKind, Op, Position, Signedness, Transfer, Type, TypeKind, Value,
+    Access, Bits, BlockId, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints,
+    Lanewise, Masked, Memory, MemoryKind, Op, OpId, Position, Signedness, Transfer, Type, TypeKind, Value,
 };
-pub use module::Module;
+pub use module::{BlockRef, Builder, Module, OpRef};
 pub use ops::TypeError;
 pub use report::{Explanation, Report};
 #[cfg(feature = "spirv")]

@@ -220,6 +220,14 @@ impl Ir {
         }
     }
 
+    /// The block that defines `value`.
+    pub fn home(&self, value: Value) -> BlockId {
+        match self[value].def {
+            Def::Result(op) => self[op].block,
+            Def::Argument(block) => block,
+        }
+    }
+
     /// The `Input` op that `op` is, copies or replaces.
     pub fn input_op(&self, op: OpId) -> OpId {
         match self[op].origin {
@@ -266,8 +274,14 @@ macro_rules! handle {
     };
 }
 
-handle!(OpId => ops: Operation);
-handle!(BlockId => blocks: Block);
+handle!(
+    /// An op of one module.
+    OpId => ops: Operation
+);
+handle!(
+    /// A block of one module.
+    BlockId => blocks: Block
+);
 handle!(RegionId => regions: Region);
 handle!(
     /// An SSA value of one module: a result of an op or an argument of a block.

@@ -1,6 +1,6 @@
 //! `vector.shuffle`.
 
-use super::{LaneMap, Meaning, Verdict, require, require_same_element, require_vector};
+use super::{Dims, LaneMap, Meaning, Verdict, require, require_same_element, require_vector};
 use crate::ir::{Dim, Position, Type};
 
 pub fn check(mask: &[i64], left: Type, right: Type, result: Type) -> Verdict {
@@ -34,6 +34,12 @@ pub fn lane_map(mask: &[i64], left: Type) -> LaneMap<'_> {
         width: left.sample_shape().iter().skip(1).product(),
         split: rows(left) as u32,
     }
+}
+
+/// The type of `count` rows of `source`.
+pub fn shuffled_type(source: Type, count: usize) -> Type {
+    let row = source.dims().iter().skip(1).copied();
+    source.with_dims(&[Dim::fixed(count as u64)].into_iter().chain(row).collect::<Dims>())
 }
 
 /// A 0-D vector counts as one row.

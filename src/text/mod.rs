@@ -9,9 +9,12 @@ mod read;
 mod source;
 mod spelling;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod token;
 mod write;
 
+pub use dialects::Known;
 pub use read::read;
 pub use source::Source;
-pub use write::write;
+pub use write::{Description, Descriptions, write, write_whole};

@@ -42,6 +42,8 @@ pub enum Part {
     /// `type,` if the condition of a select is a vector.
     ConditionType,
     ResultType,
+    /// Only read: more types after commas, which MLIR ignores.
+    SpareTypes,
     /// `-> type` if there is a result.
     OptionalResultType,
     /// A token, and how it is written.
@@ -102,7 +104,8 @@ pub fn format(op: &Op) -> &'static [Part] {
 
         Op::Reduction { .. } => &[Kind, COMMA, X, Optional, Flags, DICT, COLON, FIRST, INTO, RESULT],
         Op::MultiReduction(..) => &[Kind, COMMA, X, COMMA, X, DICT, Space, List, COLON, FIRST, TO, RESULT],
-        Op::Contract(_) => &[Traits, X, COMMA, X, COMMA, X, DICT, COLON, FIRST, COMMA, SECOND, INTO, RESULT],
+        Op::Contract(_) =>
+            &[Traits, X, COMMA, X, COMMA, X, DICT, COLON, FIRST, COMMA, SECOND, SpareTypes, INTO, RESULT],
         Op::OuterProduct(_) => &[X, COMMA, X, Optional, DICT, COLON, FIRST, COMMA, SECOND],
 
         Op::Load(_) => &[X, Indices, DICT, COLON, FIRST, COMMA, RESULT],

@@ -6,8 +6,8 @@
 use super::Reader;
 use super::opaque::{OpenOp, Role};
 use super::types::scalar_kind;
+use crate::ir::Function;
 use crate::text::dialects::{continues_op, is_short_op_name, is_terminator};
-use crate::text::syntax::blank_op;
 use crate::text::token::{Cursor, Token, blanks_start};
 
 impl Reader<'_> {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 is_terminator(first.slice()) || first.slice().contains('.') && awaits_body()
             }
             // `linalg.map { arith.addf {attributes} }` only names an op.
-            (Token::Word, Token::OpenBrace) => blank_op(first.slice()).is_none(),
+            (Token::Word, Token::OpenBrace) => Function::named(first.slice()).is_none(),
             (Token::Word, Token::Colon) => first.slice().contains('.'),
             (Token::Word, _) => true,
             _ => false,

@@ -2,7 +2,7 @@
 
 use super::attributes::{Attributes, Place};
 use super::{Failure, Head, Reader, Result};
-use crate::ir::{Combiner, Dim, Function, Ints, MemoryKind, Op, Position, Signature, Type};
+use crate::ir::{Combiner, Function, Ints, MemoryKind, Op, Position, Signature, Type};
 use crate::ops::{self, Dims};
 use crate::text::syntax::{self, Part};
 use crate::text::token::Token;
@@ -84,6 +84,11 @@ impl Reader<'_> {
                     self.cursor = at_type;
                 }
             }
+            Part::SpareTypes => {
+                while self.cursor.eat(Token::Comma) {
+                    self.ty()?;
+                }
+            }
             Part::OptionalResultType if !self.cursor.eat(Token::Arrow) => {}
             Part::ResultType | Part::OptionalResultType => {
                 let ty = self.ty()?;
@@ -92,10 +97,8 @@ impl Reader<'_> {
             Part::Sign(token, text) if !self.cursor.eat(token) => {
                 return Err(self.expected(&format!("`{}`", text.trim())));
             }
-            Part::Keyword(word) if !self.cursor.eat_word(word) => {
-                return Err(self.expected(&format!("`{word}`")));
-            }
-            Part::Sign(..) | Part::Keyword(_) | Part::Space => {}
+            Part::Keyword(word) => self.expect_word(word)?,
+            Part::Sign(..) | Part::Space => {}
         }
         Ok(())
     }
@@ -170,11 +173,7 @@ impl Reader<'_> {
         // The type of the operands that have none yet, and the results that the text does not give.
         let (rest, result, count) = match op {
             Op::Insert(_) | Op::InsertSlice(_) | Op::ScalableInsert(_) => (first, second, 1),
-            Op::Shuffle(mask) => {
-                let row = first.dims().iter().skip(1).copied();
-                let dims: Dims = [Dim::fixed(mask.len() as u64)].into_iter().chain(row).collect();
-                (first, first.with_dims(&dims), 1)
-            }
+            Op::Shuffle(mask) => (first, ops::shuffled_type(first, mask.len()), 1),
             Op::FromElements => (written.element(), first, 0),
             Op::ToElements => (first, first.element(), first.min_lanes().unwrap_or(u64::MAX) as usize),
             Op::Interleave => (first, first, 0),

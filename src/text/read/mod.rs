@@ -4,6 +4,7 @@ mod attributes;
 mod boundary;
 mod complete;
 mod constant;
+mod counted;
 mod custom;
 mod failure;
 mod mask;
@@ -34,6 +35,23 @@ pub fn read(text: String) -> std::result::Result<(Ir, Source), Error> {
     reader.module().map_err(|failure| failure.into_error(&text))?;
     let Reader { ir, source, .. } = reader;
     Ok((ir, Source { text, ..source }))
+}
+
+impl std::str::FromStr for Type {
+    type Err = Error;
+
+    /// Reads a type from MLIR text.
+    ///
+    /// ```
+    /// use lanefold::Type;
+    ///
+    /// assert_eq!("vector<2 x 3 x f32>".parse(), Ok(Type::fixed(&[2, 3], Type::f32())));
+    /// ```
+    fn from_str(text: &str) -> std::result::Result<Self, Error> {
+        let mut reader = Reader::new(text);
+        let ty = reader.ty().and_then(|ty| reader.expect(Token::End, "the end of the type").map(|()| ty));
+        ty.map_err(|failure| failure.into_error(text))
+    }
 }
 
 struct Reader<'a> {

@@ -59,6 +59,8 @@ impl<'a> Reader<'a> {
         }
         if known.lists_types && self.cursor.token == Token::Value && !self.at_result_list(&op) {
             self.operands_with_types()?;
+        } else if head.name == "scf.for" {
+            self.loop_header(&op)?;
         }
         self.custom_rest(op)
     }
@@ -77,7 +79,7 @@ impl<'a> Reader<'a> {
 
     fn generic_start(&mut self, op: OpenOp<'a>) -> Result {
         self.expect(Token::OpenParen, "`(` and the operands")?;
-        self.list_until(Token::CloseParen, Self::header_operand)?;
+        self.list_until(Token::CloseParen, |this| this.header_value(Role::Operand))?;
         if self.cursor.token == Token::OpenBracket {
             self.bracketed(Self::successor)?;
         }
@@ -124,18 +126,18 @@ impl<'a> Reader<'a> {
         Ok(self.text[start + 1..self.cursor.passed - 1].trim_matches(' '))
     }
 
-    fn header_operand(&mut self) -> Result {
+    pub(super) fn header_value(&mut self, role: Role) -> Result {
         let mention = self.mention()?;
-        self.header.push(HeaderName { mention, role: Role::Operand });
+        self.header.push(HeaderName { mention, role });
         Ok(())
     }
 
     /// Reads `%a, %b : type, type`.
     fn operands_with_types(&mut self) -> Result {
         let first = self.header.len();
-        self.header_operand()?;
+        self.header_value(Role::Operand)?;
         while self.cursor.eat(Token::Comma) {
-            self.header_operand()?;
+            self.header_value(Role::Operand)?;
         }
         for at in first..self.header.len() {
             self.expect(if at == first { Token::Colon } else { Token::Comma }, "a type for each operand")?;
@@ -188,6 +190,9 @@ impl<'a> Reader<'a> {
     fn header_name(&mut self, op: &OpenOp) -> Result {
         let is_assigned = self.cursor.previous == Token::Equal;
         let mut mention = self.mention()?;
+        if op.known.assigns_arguments {
+            self.skip_location()?;
+        }
         let (assigns, is_typed) = (self.cursor.token == Token::Equal, self.cursor.token == Token::Colon);
         let role = if op.known.is_function && is_typed && op.depth > 0 {
             self.cursor.bump();

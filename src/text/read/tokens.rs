@@ -30,6 +30,11 @@ impl Reader<'_> {
         if self.cursor.eat(token) { Ok(()) } else { Err(self.expected(what)) }
     }
 
+    #[inline]
+    pub(super) fn expect_word(&mut self, word: &str) -> Result {
+        if self.cursor.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
     /// Reads items with commas between them, and then `close`.
     #[inline]
     pub(super) fn list_until(&mut self, close: Token, mut item: impl FnMut(&mut Self) -> Result) -> Result {

@@ -5,12 +5,15 @@ mod copy;
 mod names;
 mod op;
 mod plan;
+mod whole;
 
 use self::names::Names;
 use self::plan::{Change, Edit};
 use super::Source;
 use super::token::{blanks_start, comments, is_line_break};
 use crate::ir::{Ir, OpId};
+
+pub use whole::{Description, Descriptions, write_whole};
 
 /// The text of `ir`, which was read from `source` and may have changed since.
 pub fn write(ir: &Ir, source: &Source) -> String {

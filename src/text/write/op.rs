@@ -113,7 +113,7 @@ impl<Name: Fn(&mut String, Value)> Printer<'_, Name> {
                     self.out.push_str(word);
                 }
                 Part::Space => self.out.push(' '),
-                Part::Optional | Part::ConditionType => {}
+                Part::Optional | Part::ConditionType | Part::SpareTypes => {}
             }
         }
     }

@@ -1,13 +1,19 @@
-//! A module: the IR, and what it takes to write it back.
+//! A module: the IR, and what it takes to write it. It is parsed from text or built op by op.
+
+mod builder;
+mod view;
 
 use std::fmt;
 
 use crate::error::{Error, Span};
 use crate::ir::{Ir, Op, OpId, Order, Origin, Value};
-use crate::text::{self, Source};
+use crate::text::{self, Description, Descriptions, Source};
 use crate::verify::{self, Fault};
 
-/// An MLIR module. It prints as the text that it was read from, apart from what has been rewritten.
+pub use builder::Builder;
+pub use view::{BlockRef, OpRef};
+
+/// An MLIR module. One that was parsed prints as its text, apart from what has been rewritten.
 ///
 /// ```
 /// use lanefold::Module;
@@ -21,7 +27,13 @@ use crate::verify::{self, Fault};
 #[derive(Clone, Debug)]
 pub struct Module {
     ir: Ir,
-    source: Source,
+    form: Form,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Text(Box<Source>),
+    Built(Descriptions),
 }
 
 impl Module {
@@ -34,7 +46,7 @@ impl Module {
     /// [`verify`](Self::verify) checks the rest.
     pub fn parse(text: impl Into<String>) -> Result<Self, Error> {
         let (ir, source) = text::read(text.into())?;
-        Ok(Module { ir, source })
+        Ok(Module { ir, form: Form::Text(Box::new(source)) })
     }
 
     /// Checks the type rule of each modelled op, and that each use is dominated by its definition.
@@ -58,14 +70,11 @@ impl Module {
 
     /// The error that names the op of `fault` and points at its source.
     pub(crate) fn invalid(&self, Fault { op, operand, problem }: Fault) -> Error {
-        let operand = operand.filter(|_| self.ir[op].origin == Origin::Input);
-        let at_operand =
-            operand.map(|operand| Span::new(&self.source.text, self.source.operand_range(op, operand)));
-        Error::Invalid {
-            op: self.op_name(op).to_owned(),
-            problem,
-            span: at_operand.or_else(|| self.span(op)),
-        }
+        let span = match operand.filter(|_| self.ir[op].origin == Origin::Input).zip(self.source()) {
+            Some((operand, source)) => Some(Span::new(&source.text, source.operand_range(op, operand))),
+            None => self.span(op),
+        };
+        Error::Invalid { op: self.op_name(op).to_owned(), problem, span }
     }
 
     /// Where `op`, or the op that it replaces, stands. It counts lines, so it is for messages only.
@@ -76,42 +85,69 @@ impl Module {
     /// The span of each op. In source order, they take one pass over the text.
     pub(crate) fn spans(&self, ops: impl IntoIterator<Item = OpId>) -> impl Iterator<Item = Option<Span>> {
         ops.into_iter().scan(None, |earlier, op| {
-            *earlier = Some(Span::after(
-                *earlier,
-                &self.source.text,
-                self.source.op_range(&self.ir, self.ir.input_op(op)),
-            ));
+            let range = |source: &Source| source.op_range(&self.ir, self.ir.input_op(op));
+            *earlier = self.source().map(|source| Span::after(*earlier, &source.text, range(source)));
             Some(*earlier)
         })
     }
 
     /// The name of any op, as it was written.
     pub(crate) fn op_name(&self, op: OpId) -> &str {
-        match &self.ir[op].op {
-            Op::Opaque => self.source.op_name(self.ir.input_op(op)),
-            modelled => modelled.name(),
+        match (&self.ir[op].op, &self.form) {
+            (Op::Opaque, Form::Text(source)) => source.op_name(self.ir.input_op(op)),
+            (Op::Opaque, Form::Built(descriptions)) => descriptions[&self.ir.input_op(op)].name(),
+            (modelled, _) => modelled.name(),
         }
     }
 
     /// The text of an opaque op with `%` for each value, `{}` for each region, and no aliases or location.
     pub(crate) fn blanked(&self, op: OpId) -> String {
-        self.source.blanked(&self.ir, self.ir.input_op(op))
+        let input = self.ir.input_op(op);
+        match &self.form {
+            Form::Text(source) => source.blanked(&self.ir, input),
+            Form::Built(descriptions) => match descriptions.get(&input) {
+                Some(Description::Other { name, attributes }) => format!("\"{name}\" {{{attributes}}}"),
+                Some(Description::Function(symbol)) => format!("func.func @{symbol}"),
+                None => self.op_name(op).to_owned(),
+            },
+        }
     }
 
     /// The functions that have a region, with their symbols, outer ones first.
     pub(crate) fn functions(&self) -> Vec<(String, OpId)> {
-        let named = |op| Some((self.source.function_name(&self.ir, self.ir.input_op(op))?.to_owned(), op));
-        Order::new(&self.ir).ops.into_iter().filter_map(named).collect()
+        self.function_ops().map(|(symbol, op)| (symbol.to_owned(), op)).collect()
     }
 
     /// How the input refers to `value`, if it does.
     pub(crate) fn value_name(&self, value: Value) -> Option<String> {
-        self.source.value_name(value)
+        self.source()?.value_name(value)
+    }
+
+    fn function_ops(&self) -> impl Iterator<Item = (&str, OpId)> {
+        let symbol = |op: OpId| match &self.form {
+            Form::Text(source) => source.function_name(&self.ir, op),
+            Form::Built(descriptions) => match descriptions.get(&op)? {
+                Description::Function(symbol) => Some(&**symbol),
+                Description::Other { .. } => None,
+            },
+        };
+        let holders = Order::new(&self.ir).ops.into_iter().filter(|&op| !self.ir[op].regions.is_empty());
+        holders.filter_map(move |op| Some((symbol(self.ir.input_op(op))?, op)))
+    }
+
+    fn source(&self) -> Option<&Source> {
+        match &self.form {
+            Form::Text(source) => Some(source),
+            Form::Built(_) => None,
+        }
     }
 }
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::write(&self.ir, &self.source))
+        f.write_str(&match &self.form {
+            Form::Text(source) => text::write(&self.ir, source),
+            Form::Built(descriptions) => text::write_whole(&self.ir, descriptions),
+        })
     }
 }
