@@ -1,13 +1,13 @@
 //! Runs the engine over a module, with the user's options.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
 use crate::report::{self, Report};
 use crate::rewrites;
+use crate::unroll::Unroller;
 
 /// Canonicalizes modules. It can be shared between threads.
 ///
@@ -125,26 +125,40 @@ impl Canonicalizer {
     ///
     /// After an [`Error::Bug`] the module is half rewritten and should be dropped.
     pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
-        let start = Instant::now();
-        module.verify()?;
-        let verifying = start.elapsed();
+        let mut report = Report::default();
+        report.timed("verify", || module.verify())?;
+        let mut is_changed = self.fold(module, &mut report)?;
+        let mut unroller = self.max_trips.map(|max_trips| Unroller::new(module, max_trips));
+        while let Some(loops @ 1..) = unroller.as_mut().map(|it| report.timed("unroll", || it.turn(module))) {
+            *report.rules_fired.entry("unroll").or_default() += loops;
+            is_changed = true;
+            self.fold(module, &mut report)?;
+        }
+        report.budgets_reached += usize::from(unroller.is_some_and(|it| it.is_spent()));
+        if is_changed {
+            report.timed("verify", || module.verify()).map_err(|error| Error::Bug {
+                message: format!("the result has an {error}"),
+                span: error.span(),
+            })?;
+        }
+        Ok(report)
+    }
+
+    /// Runs the engine once, and returns whether that may have changed `module`.
+    fn fold(&self, module: &mut Module, report: &mut Report) -> Result<bool, Error> {
         let outcome = engine::run(module.ir_mut(), &self.options(&*self.target));
         let outcome = outcome.map_err(|bug| Error::Bug {
             message: bug.to_string(),
             span: bug.op.and_then(|op| module.span(op)),
         })?;
-        let start = Instant::now();
-        if outcome.rounds > 1 || self.single_fold || outcome.after != outcome.before {
-            module.verify().map_err(|error| Error::Bug {
-                message: format!("the result has an {error}"),
-                span: error.span(),
-            })?;
+        let is_changed = outcome.rounds > 1 || self.single_fold || outcome.after != outcome.before;
+        if report.rounds == 0 {
+            report.before = outcome.before;
+            report.dot = self.dot.then(|| report::dot(module, &outcome.pictures));
         }
-        let mut report = Report { before: outcome.before, after: outcome.after, ..Report::default() };
-        report.spend("verify", verifying + start.elapsed());
-        report.dot = self.dot.then(|| report::dot(module, &outcome.pictures));
+        report.after = outcome.after;
         report.add(module, outcome, self.rules());
-        Ok(report)
+        Ok(is_changed)
     }
 
     /// What the engine needs to know, for a module of any front end.

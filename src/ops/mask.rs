@@ -65,7 +65,7 @@ pub fn check_masked(masked: &Masked, operands: &[Type], results: &[Type]) -> Ver
 }
 
 /// The shape of the mask that `vector.mask` needs for a valid op, if it can be masked.
-pub fn masked_lanes(op: &Op, operands: &[Type], results: &[Type]) -> Option<Dims> {
+fn masked_lanes(op: &Op, operands: &[Type], results: &[Type]) -> Option<Dims> {
     Some(match op {
         Op::Reduction { .. } | Op::MultiReduction(..) => operands[0].dims().into(),
         Op::OuterProduct(_) => results[0].dims().into(),

@@ -22,7 +22,6 @@ use smallvec::SmallVec;
 use crate::ir::{Dim, Op, Signedness, Type, TypeKind};
 
 pub use lane_map::{LaneMap, lane_map};
-pub use mask::masked_lanes;
 pub use shuffle::shuffled_type;
 pub use transfer::mask_dims as transfer_mask_dims;
 pub use view::{Axis, View};

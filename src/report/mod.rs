@@ -4,7 +4,7 @@ mod dot;
 mod explain;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::engine::{Counts, Outcome, RuleInfo};
 use crate::error::Span;
@@ -58,6 +58,14 @@ impl Report {
         self.spend("rewrite", outcome.rewriting);
         self.spend("place", outcome.placing);
         self.explanations.extend(explain::explain(names, outcome.changes, rules));
+    }
+
+    /// Does `work` as part of a phase.
+    pub(crate) fn timed<T>(&mut self, phase: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.spend(phase, start.elapsed());
+        result
     }
 
     /// Adds to the time of a phase.

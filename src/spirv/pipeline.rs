@@ -1,7 +1,6 @@
 //! Rewrites a module step by step. Each step's words are read and verified anew, the last ones too.
 
 use std::borrow::Cow;
-use std::time::Instant;
 
 use super::error::{Result, SpirvError};
 use super::lift::{Links, Role, lift};
@@ -24,7 +23,7 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
     let mut runs_left = if options.single_fold { 1 } else { MAX_ENGINE_RUNS };
     let (mut report, mut is_input, mut may_fold) = (Report::default(), true, true);
     loop {
-        let program = timed(&mut report, "read", || Program::read(&words));
+        let program = report.timed("read", || Program::read(&words));
         let program = program.map_err(|error| if is_input { error } else { bug_in_output(error) })?;
         let instructions = &program.module.instructions;
         report.after =
@@ -32,8 +31,7 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
         if is_input {
             report.before = report.after;
         }
-        let unrolled =
-            unroller.as_mut().map(|unroller| timed(&mut report, "unroll", || unroller.pass(&program)));
+        let unrolled = unroller.as_mut().map(|unroller| report.timed("unroll", || unroller.pass(&program)));
         let unrolled = unrolled.transpose().map_err(bug_in_output)?.flatten();
         let next = if let Some(next) = unrolled.or_else(|| copies::forward(&program)) {
             may_fold = true;
@@ -54,7 +52,7 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
 
 /// Runs the engine once, and returns the module if that has changed it.
 fn fold(canonicalizer: &Canonicalizer, program: &Program, report: &mut Report) -> Result<Option<Lowered>> {
-    let (mut ir, links) = timed(report, "lift", || lift(program));
+    let (mut ir, links) = report.timed("lift", || lift(program));
     let target = target::Instructions(&program.types);
     // Without ties, a module in which nothing gains stays as it is.
     let options = Options { takes_ties: false, ..canonicalizer.options(&target) };
@@ -64,14 +62,7 @@ fn fold(canonicalizer: &Canonicalizer, program: &Program, report: &mut Report) -
         report.dot.get_or_insert_with(|| report::dot(&ids, &outcome.pictures));
     }
     report.add(&ids, outcome, canonicalizer.rules());
-    Ok(timed(report, "write", || lower(program, &ir, &links)))
-}
-
-fn timed<T>(report: &mut Report, phase: &'static str, work: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
-    let result = work();
-    report.spend(phase, start.elapsed());
-    result
+    Ok(report.timed("write", || lower(program, &ir, &links)))
 }
 
 fn bug_in_output(error: SpirvError) -> SpirvError {

@@ -8,11 +8,11 @@ use crate::ir::{BlockId, Constant, Ir, Op, OpId, Operands, Origin, Value};
 type Substitution = FxHashMap<Value, Value>;
 
 /// Unrolls `loops`, which are in dominance order and of which none holds another.
-pub fn replace_loops(ir: &mut Ir, loops: &[(&Loop, Trips)]) {
+pub fn replace_loops(ir: &mut Ir, loops: &[(Loop, Trips)]) {
     let mut results = Substitution::default();
     let mut bodies: FxHashMap<OpId, Vec<OpId>> = loops
         .iter()
-        .map(|&(unrolled, trips)| (unrolled.op, unroll(ir, unrolled, trips, &mut results)))
+        .map(|(unrolled, trips)| (unrolled.op, unroll(ir, unrolled, *trips, &mut results)))
         .collect();
     let blocks: FxHashSet<BlockId> = loops.iter().map(|(unrolled, _)| ir[unrolled.op].block).collect();
     for block in blocks {

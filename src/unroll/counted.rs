@@ -5,6 +5,7 @@ use crate::ir::{Bits, BlockId, Constant, Ir, Op, OpId, Order, Type, Value};
 use crate::module::Module;
 
 /// A well-formed `scf.for` that may be unrolled.
+#[derive(Clone, Copy)]
 pub struct Loop {
     pub op: OpId,
     pub body: BlockId,

@@ -10,17 +10,62 @@ mod payoff;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::counted::Loop;
+use self::counted::{Loop, Trips};
 use crate::ir::{Op, OpId, Order};
 use crate::module::Module;
 
 /// The most ops that one loop may become, with the loops inside it that may be unrolled in turn.
 const OPS_PER_LOOP: u64 = 1 << 15;
 /// The most turns that are taken. A turn unrolls one level of each nest.
-pub const TURNS: usize = 32;
+const TURNS: usize = 32;
+/// No loop is unrolled once this many ops have been made for each op of the input, and two million more.
+const GROWTH: usize = 64;
 
-/// Unrolls the innermost loops that are worth it and have at most `max_trips`. Returns their number.
-pub fn unroll(module: &mut Module, max_trips: u64) -> usize {
+/// Unrolls the loops of one module, turn by turn.
+pub struct Unroller {
+    max_trips: u64,
+    turns_left: usize,
+    /// The size that the arena of ops may reach.
+    most_ops: usize,
+}
+
+impl Unroller {
+    pub fn new(module: &Module, max_trips: usize) -> Self {
+        Unroller {
+            max_trips: max_trips as u64,
+            turns_left: TURNS,
+            most_ops: module.ir().ops.len() * GROWTH + (1 << 21),
+        }
+    }
+
+    /// Whether it has stopped at a budget.
+    pub fn is_spent(&self) -> bool {
+        self.turns_left == 0
+    }
+
+    /// Unrolls the innermost loops that are worth it, and returns their number.
+    pub fn turn(&mut self, module: &mut Module) -> usize {
+        if self.is_spent() {
+            return 0;
+        }
+        self.turns_left -= 1;
+        let mut chosen = choose(module, self.max_trips);
+        let mut size = module.ir().ops.len();
+        chosen.retain(|&(.., ops)| {
+            size += ops as usize;
+            size <= self.most_ops
+        });
+        if size > self.most_ops {
+            self.turns_left = 0;
+        }
+        let chosen: Vec<_> = chosen.into_iter().map(|(unrolled, trips, _)| (unrolled, trips)).collect();
+        copy::replace_loops(module.ir_mut(), &chosen);
+        chosen.len()
+    }
+}
+
+/// The loops to unroll now, in dominance order, each with the number of ops that it may become.
+fn choose(module: &Module, max_trips: u64) -> Vec<(Loop, Trips, u64)> {
     let ir = module.ir();
     let order = Order::new(ir);
     let is_loop = |&&op: &&OpId| {
@@ -32,27 +77,23 @@ pub fn unroll(module: &mut Module, max_trips: u64) -> usize {
         .filter(is_loop)
         .filter_map(|&op| Some((op, Loop::new(module, &order, op)?)))
         .collect();
-    if loops.is_empty() {
-        return 0;
-    }
 
     let mut chosen = Vec::new();
     let mut waiting = FxHashSet::default();
-    for candidate in order.ops.iter().rev().filter_map(|op| loops.get(op)) {
-        let trips =
-            candidate.trips(ir).filter(|trips| trips.count <= max_trips && !waiting.contains(&candidate.op));
-        if let Some(trips) =
-            trips.filter(|trips| payoff::pays(ir, &order, &loops, candidate, trips.count, max_trips))
+    for &candidate in order.ops.iter().rev().filter_map(|op| loops.get(op)) {
+        if !waiting.contains(&candidate.op)
+            && let Some(trips) = candidate.trips(ir).filter(|trips| trips.count <= max_trips)
+            && let Some(size) =
+                payoff::size_if_it_pays(ir, &order, &loops, &candidate, trips.count, max_trips)
         {
             let mut op = candidate.op;
             while let Some(outer) = ir[ir[ir[op].block].region].parent.filter(|&outer| waiting.insert(outer))
             {
                 op = outer;
             }
-            chosen.push((candidate, trips));
+            chosen.push((candidate, trips, size));
         }
     }
     chosen.reverse();
-    copy::replace_loops(module.ir_mut(), &chosen);
-    chosen.len()
+    chosen
 }

@@ -19,27 +19,25 @@ enum Kind {
 /// A carried value is taken to be constant until its next value is seen not to be. Each look drops some.
 const LOOKS: usize = 8;
 
-/// Whether `outer` is worth unrolling. `loops` are those that may be, if they have at most `max_trips`.
-pub fn pays(
+/// The most ops that `outer` may become, if it is worth unrolling. `loops` are those that may be unrolled.
+pub fn size_if_it_pays(
     ir: &Ir,
     order: &Order,
     loops: &FxHashMap<OpId, Loop>,
     outer: &Loop,
     trips: u64,
     max_trips: u64,
-) -> bool {
+) -> Option<u64> {
     let mut forecast =
         Forecast { ir, order, loops, max_trips, kinds: FxHashMap::default(), varying: FxHashSet::default() };
     for _ in 0..LOOKS {
         let varying = forecast.varying.len();
-        if forecast.look(outer, trips.max(1)) != Some(true) {
-            return false;
-        }
+        let size = forecast.look(outer, trips.max(1))?;
         if forecast.varying.len() == varying {
-            return true;
+            return Some(size);
         }
     }
-    false
+    None
 }
 
 struct Forecast<'a> {
@@ -64,8 +62,8 @@ struct Open<'a> {
 }
 
 impl<'a> Forecast<'a> {
-    /// Whether a position becomes constant; `None` if the loop is too large or its uses are out of order.
-    fn look(&mut self, outer: &'a Loop, trips: u64) -> Option<bool> {
+    /// The unrolled size, if a position becomes constant, the size is in budget and the uses are in order.
+    fn look(&mut self, outer: &'a Loop, trips: u64) -> Option<u64> {
         self.require_order(outer.op)?;
         self.enter(outer, Kind::ByTrip);
         let mut open = vec![self.open(outer.op, Some((outer, trips)))?];
@@ -76,10 +74,10 @@ impl<'a> Forecast<'a> {
                 let trips = done.unrollable.filter(|_| done.has_position).map_or(1, |(_, trips)| trips);
                 let size = done.size.checked_mul(trips).filter(|&size| size <= OPS_PER_LOOP)?;
                 done.unrollable.into_iter().for_each(|(inner, _)| self.leave(inner));
-                if let Some(around) = open.last_mut() {
-                    around.size += size;
-                    around.has_position |= done.has_position;
-                }
+                let Some(around) = open.last_mut() else { return gains.then_some(size) };
+                around.size += size;
+                around.has_position |= done.has_position;
+
                 continue;
             };
             seen += trips;
@@ -104,7 +102,7 @@ impl<'a> Forecast<'a> {
                 open.push(self.open(op, unrollable)?);
             }
         }
-        Some(gains)
+        None
     }
 
     fn open(&self, op: OpId, unrollable: Option<(&'a Loop, u64)>) -> Option<Open<'a>> {
@@ -114,7 +112,7 @@ impl<'a> Forecast<'a> {
         (size as u64 <= OPS_PER_LOOP).then(|| Open {
             unrollable,
             rest: ops.rev().collect(),
-            size: 0,
+            size: 1,
             has_position: false,
         })
     }
