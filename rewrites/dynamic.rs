@@ -52,6 +52,20 @@ pub const RULES: &[Rule] = &[
         apply: extract_of_moved_row,
     },
     Rule {
+        name: "extract-of-broadcast",
+        kind: RuleKind::Refinement,
+        roots: EXTRACT,
+        summary: "only the indices of the dimensions that were not repeated matter",
+        apply: extract_of_broadcast,
+    },
+    Rule {
+        name: "extract-of-transpose",
+        kind: RuleKind::Equality,
+        roots: EXTRACT,
+        summary: "only the dimensions that are indexed change places, so the indices can instead",
+        apply: extract_of_transpose,
+    },
+    Rule {
         name: "overwritten-insert",
         kind: RuleKind::Refinement,
         roots: INSERT,
@@ -232,6 +246,33 @@ fn extract_of_moved_row(term: Term) -> Option<Expr> {
     let mut moved = static_path(start.index(), source.ty(), source.ty().rank() - row.len())?;
     moved.extend_from_slice(&path[depth..]);
     Some(positioned(Op::Extract, &[source], &moved, term.ty()))
+}
+
+fn extract_of_broadcast(term: Term) -> Option<Expr> {
+    if *term.arg(0).op() != Op::Broadcast || is_mapped(term) || !is_plain_extract(term) {
+        return None;
+    }
+    let source = term.arg(0).arg(0);
+    let added = term.arg(0).ty().rank() - source.ty().rank();
+    let steps = path(term)?.into_iter().skip(added).zip(source.ty().dims());
+    let path: Path = steps.map(|(step, dim)| if dim.is_unit() { Step::Static(0) } else { step }).collect();
+    let ty = source.ty().row(path.len());
+    let row = if ty == source.ty() { source.into() } else { positioned(Op::Extract, &[source], &path, ty) };
+    Some(if ty == term.ty() { row } else { Expr::op(Op::Broadcast, [row], term.ty()) })
+}
+
+fn extract_of_transpose(term: Term) -> Option<Expr> {
+    let Op::Transpose(order) = term.arg(0).op() else { return None };
+    let path = path(term).filter(|_| !is_mapped(term))?;
+    let mut moved = path.clone();
+    for (axis, &from) in order.iter().enumerate() {
+        match path.get(axis) {
+            Some(&step) => *moved.get_mut(from as usize)? = step,
+            None if from as usize != axis => return None,
+            None => {}
+        }
+    }
+    Some(positioned(Op::Extract, &[term.arg(0).arg(0)], &moved, term.ty()))
 }
 
 /// Drops an earlier insert whose lanes this one covers. Inserts in between stay, in their order.

@@ -48,10 +48,10 @@ func.func @huge_slice() -> vector<1000x1000xi1> {
 }
 
 // The sum folds, although the slice has no cheaper form while its mask is in use.
-func.func @shared_mask(%n: index) -> (vector<8xi1>, vector<4xi1>) {
+func.func @shared_mask(%n: index) -> (vector<8xi1>, vector<4xi1>, vector<4xi1>) {
   %mask = vector.create_mask %n : vector<8xi1>
   %s = vector.extract_strided_slice %mask {offsets = [2], sizes = [4], strides = [1]} : vector<8xi1> to vector<4xi1>
   %zero = arith.constant dense<false> : vector<4xi1>
   %r = arith.addi %s, %zero : vector<4xi1>
-  return %mask, %r : vector<8xi1>, vector<4xi1>
+  return %mask, %s, %r : vector<8xi1>, vector<4xi1>, vector<4xi1>
 }

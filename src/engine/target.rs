@@ -3,7 +3,7 @@
 use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 
-use crate::ir::{Op, Type};
+use crate::ir::{Op, Type, TypeKind};
 
 /// A cost model, and the ops that a back end can take.
 ///
@@ -98,8 +98,11 @@ impl Target for Generic {
             Op::ConstantMask(_) => 2,
             Op::FromElements => (MOVE - 1) * operands.len() as u64 + 2,
             Op::Lanewise(_) if result.is_vector() => 100 + 2 * u64::from(lanes.ilog2().min(8)),
+            // Arithmetic on indices and mask bounds runs beside the vector unit.
+            Op::Lanewise(_) if *result.kind() == TypeKind::Index => 16,
             Op::Lanewise(_) => 96,
-            Op::Masked(masked) if masked.op.is_some() => 2 * MOVE,
+            Op::Reduction { .. } | Op::MultiReduction(..) => 2 * MOVE,
+            Op::Masked(masked) if masked.op.is_some() => 4 * MOVE,
             _ => MOVE,
         })
     }

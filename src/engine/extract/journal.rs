@@ -5,7 +5,7 @@ use egg::Id;
 use super::program::{Program, SlotId, Source};
 use crate::engine::RuleKind::{self, Equality, Refinement};
 pub use crate::engine::graph::Reason;
-use crate::engine::graph::{Rewriter, SAME_LANES};
+use crate::engine::graph::{Firing, SAME_LANES};
 use crate::engine::{Picture, RuleInfo};
 use crate::ir::{OpId, Value};
 
@@ -57,20 +57,14 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Notes that the rules which fired on the node of `slot` have replaced it.
-    pub fn rules(&mut self, program: &Program, slot: SlotId, rewriter: &Rewriter) {
+    /// Notes that these steps from the node of `slot` have replaced it.
+    pub fn rules<'r>(&mut self, program: &Program, slot: SlotId, steps: impl Iterator<Item = &'r Firing>) {
         let mut reasons = smallvec::SmallVec::<[&Reason; 4]>::new();
-        let mut node = program[slot].node;
-        while let Some(firing) = rewriter.firing(node) {
+        for firing in steps {
             // A result that only joins the class which it came from is no step of its own.
             if reasons.is_empty() || firing.reason.rule != SAME_LANES || firing.to < program[slot].node {
                 reasons.push(&firing.reason);
             }
-            // An older node is an operand or a twin, and what became of it is its own story.
-            if firing.to <= node {
-                break;
-            }
-            node = firing.to;
         }
         let merged = [&Reason { rule: SAME_OP.name, detail: None }];
         self.note(program, slot, if reasons.is_empty() { &merged } else { &reasons });

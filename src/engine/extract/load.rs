@@ -5,6 +5,7 @@
 
 use egg::Id;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::program::{Place, SlotId, SlotIds, Source, State};
 use super::{Extraction, Surroundings, journal};
@@ -110,7 +111,7 @@ impl Extraction<'_> {
 
     /// Replaces a slot that was just loaded by an equal one in scope, or by where the rules lead.
     fn simplify(&mut self, slot: SlotId, rewriter: &Rewriter) {
-        let (program, transaction) = (&mut self.program, &mut self.transaction);
+        let program = &self.program;
         let (node, place) = (program[slot].node, program[slot].place);
         let facts = *program.graph.facts(node);
         let class = facts.refined.unwrap_or(node);
@@ -122,39 +123,53 @@ impl Extraction<'_> {
             || may_merge
                 && (is_literal && facts.simplest != node || program.available(class, place.site).is_some())
         {
-            transaction.begin(program, slot);
-            let uses = transaction.retire(program, slot);
-            let replacement = self.instantiate(class, slot, true, &mut { MAX_NEW_OPS });
-            let (program, transaction) = (&mut self.program, &mut self.transaction);
-            if let Some(replacement) = replacement {
-                transaction.settle(program, slot, replacement, uses);
-                transaction.release_args(program, slot, true);
-                transaction.sweep(program);
+            let end = program.graph.facts(class).simplest;
+            if self.replace(slot, end, usize::MAX, rewriter) {
+                return;
             }
-            if replacement.is_some()
-                && program[slot].state.replacement.is_some()
-                && transaction.loses_nothing()
+            // Where the last rule's result costs too much, an earlier one's may not.
+            let steps: SmallVec<[Id; 4]> = rewriter.steps(node).map(|firing| firing.to).collect();
+            let mut earlier = steps.iter().enumerate().rev().filter(|&(_, &step)| step != end);
+            if rewriter.has_fired(node)
+                && earlier.any(|(at, &step)| self.replace(slot, step, at + 1, rewriter))
             {
-                self.commit(
-                    &[slot],
-                    rewriter.firing(node).map_or(journal::SAME_OP.name, |firing| firing.reason.rule),
-                );
-                return self.journal.rules(&self.program, slot, rewriter);
+                return;
             }
-            transaction.abort(program);
         }
         self.program.list(slot);
     }
 
-    /// A slot for `class` at the place of `root`, made from its simplest member if none is in scope.
-    fn instantiate(&mut self, class: Id, root: SlotId, is_top: bool, budget: &mut u32) -> Option<SlotId> {
+    /// Replaces `slot` by `node`, which this many `steps` led to, if that costs nothing.
+    fn replace(&mut self, slot: SlotId, node: Id, steps: usize, rewriter: &Rewriter) -> bool {
+        self.transaction.begin(&mut self.program, slot);
+        let uses = self.transaction.retire(&mut self.program, slot);
+        let replacement = self.instantiate(node, slot, true, &mut { MAX_NEW_OPS });
+        let (program, transaction) = (&mut self.program, &mut self.transaction);
+        if let Some(replacement) = replacement {
+            transaction.settle(program, slot, replacement, uses);
+            transaction.release_args(program, slot, true);
+            transaction.sweep(program);
+        }
+        if program[slot].state.replacement.is_none() || !transaction.loses_nothing() {
+            transaction.abort(program);
+            return false;
+        }
+        let first = rewriter.firing(program[slot].node);
+        self.commit(&[slot], first.map_or(journal::SAME_OP.name, |firing| firing.reason.rule));
+        self.journal.rules(&self.program, slot, rewriter.steps(self.program[slot].node).take(steps));
+        true
+    }
+
+    /// A slot for the class of `id` at the place of `root`. If none is in scope, it is made from that very
+    /// node at the top, and from the simplest members below.
+    fn instantiate(&mut self, id: Id, root: SlotId, is_top: bool, budget: &mut u32) -> Option<SlotId> {
         let (program, place) = (&self.program, self.program[root].place);
-        let refined = program.graph.facts(class).refined.filter(|_| !is_top);
-        if let Some(slot) = program.available(class, place.site) {
+        if let Some(slot) = program.available(id, place.site) {
             return Some(slot);
         }
         *budget = budget.checked_sub(1)?;
-        let node = program.graph.node(program.graph.facts(refined.unwrap_or(class)).simplest).clone();
+        let simplest = || program.graph.facts(program.graph.facts(id).refined.unwrap_or(id)).simplest;
+        let node = program.graph.node(if is_top { id } else { simplest() }).clone();
         let op = program.graph.op(node.head.op);
         // Reads, writes and ops that can trap must not appear where the program had none.
         let stays_put = match op {

@@ -23,7 +23,7 @@ pub use analysis::Facts;
 pub use lanes::{Lane, LaneStore, Lanes, TABLE_LANES};
 pub use node::{Args, Head, Node, OpKey, Pin, no_result};
 pub use rule::{Rule, RuleInfo, RuleKind, RuleSet};
-pub use saturate::{Reason, Rewriter};
+pub use saturate::{Firing, Reason, Rewriter};
 pub use term::{Expr, Term};
 
 /// The name under which two nodes with the same lanes are merged.

@@ -57,6 +57,17 @@ impl<'r> Rewriter<'r> {
         self.firings.get(usize::from(node))?.as_ref()
     }
 
+    /// The steps that lead on from `node`, one after another.
+    pub fn steps(&self, node: Id) -> impl Iterator<Item = &Firing> {
+        let mut next = Some(node);
+        std::iter::from_fn(move || {
+            let (from, firing) = (next?, self.firing(next?)?);
+            // An older node is an operand or a twin, and what became of it is its own story.
+            next = (firing.to > from).then_some(firing.to);
+            Some(firing)
+        })
+    }
+
     /// Whether a rule matched `node`.
     pub fn has_fired(&self, node: Id) -> bool {
         self.firing(node).is_some_and(|firing| firing.reason.rule != SAME_LANES)
