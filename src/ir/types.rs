@@ -264,6 +264,11 @@ impl Type {
         }
     }
 
+    /// MLIR has no constant of `siN` or `uiN`, although it has constant vectors of them.
+    pub(crate) fn can_be_constant(self) -> bool {
+        !matches!(self.kind(), TypeKind::Int(_, Signedness::Signed | Signedness::Unsigned))
+    }
+
     /// A vector of the same elements with other dimensions.
     pub fn with_dims(self, dims: &[Dim]) -> Type {
         Type::vector(dims, self.element())

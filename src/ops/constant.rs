@@ -1,13 +1,10 @@
 //! `arith.constant`, `vector.step` and `vector.vscale`.
 
 use super::{Meaning, Verdict, require, require_index};
-use crate::ir::{Bits, Constant, Signedness, Type, TypeKind};
+use crate::ir::{Bits, Constant, Type, TypeKind};
 
 pub fn check(constant: &Constant, result: Type) -> Verdict {
-    require!(
-        !matches!(result.element().kind(), TypeKind::Int(_, Signedness::Signed | Signedness::Unsigned)),
-        "an integer constant must be signless, not {result}"
-    );
+    require!(result.can_be_constant(), "an integer constant must be signless, not {result}");
     let lanes = match constant {
         Constant::Unknown(_) => return Ok(Meaning::Defined),
         Constant::Splat(bits) => std::slice::from_ref(bits),

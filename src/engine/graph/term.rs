@@ -80,6 +80,7 @@ impl<'g> Term<'g> {
     pub fn constant(self) -> Option<Constant> {
         let store = self.graph.store();
         match self.graph.facts(self.id).lanes {
+            _ if !self.ty().can_be_constant() => None,
             Lanes::Splat(lane) => store.bits(lane).cloned().map(Constant::Splat),
             lanes => {
                 let table = store.table(lanes).filter(|_| !self.ty().is_scalable())?;

@@ -224,7 +224,7 @@ impl<'a> Search<'a> {
 
     /// A constant with the wanted lanes. Holes take the first of them, so that a splat stays one.
     fn constant(&mut self, want: Want) -> Option<Plan> {
-        let (_, first) = want.first()?;
+        let (_, first) = want.first().filter(|_| want.ty.can_be_constant())?;
         let filled: Picks =
             want.picks.iter().map(|&pick| if pick.is_hole() { first } else { pick }).collect();
         if let Some(free) = self.existing(Want { picks: &filled, ..want }) {

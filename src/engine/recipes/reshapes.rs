@@ -47,7 +47,7 @@ impl Search<'_> {
         limit: Cost,
         after: After,
     ) -> Option<Plan> {
-        let lanes = want.ty.min_lanes()?;
+        let lanes = want.ty.min_lanes().filter(|_| want.ty.is_vector())?;
         let mut shapes = SmallVec::<[Dims; 8]>::new();
         let mut suggest = |row: &[Dim]| {
             let width: u64 = row.iter().map(|dim| dim.size).product();
