@@ -100,7 +100,10 @@ pub fn write_int(out: &mut String, number: impl itoa::Integer) {
 fn write_float(out: &mut String, bits: &Bits, format: FloatFormat) {
     let raw = bits.to_u64().map_or_else(|| u128::try_from(bits.to_biguint()).unwrap_or_default(), u128::from);
     let start = out.len();
-    for six_digits in [true, false] {
+    // Decimals are read as doubles, so a number that is none need not be spelled out, which is slow.
+    let mut is_finer = false;
+    let _: Double = in_format!(format, F => F::from_bits(raw).convert(&mut is_finer).value);
+    for six_digits in [true, false].into_iter().filter(|_| !is_finer) {
         _ = in_format!(format, F => if six_digits {
             write!(out, "{:#padding$.6}", F::from_bits(raw), padding = 0)
         } else {
