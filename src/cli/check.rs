@@ -10,6 +10,7 @@ use lanefold::soundness::{Checked, Checker, Verdict};
 use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostic;
+use crate::fuzz::counted;
 use crate::input::Input;
 use crate::{output, split};
 
@@ -49,7 +50,11 @@ impl Check {
         }
         let ((_, before), (name, after)) = (self.read(&self.before)?, self.read(&self.after)?);
         if before.len() != after.len() {
-            let cause = format!("it has {} modules, but the first file has {}", after.len(), before.len());
+            let cause = format!(
+                "it has {}, but the first file has {}",
+                counted(after.len() as u64, "module"),
+                before.len()
+            );
             return Err(Diagnostic::new(name, cause));
         }
         let checker = Checker::new().seed(self.seed).trials(self.trials as usize);

@@ -9,6 +9,8 @@ pub(crate) mod interpreter;
 mod program;
 pub(crate) mod refinement;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use checker::{Checked, Checker};

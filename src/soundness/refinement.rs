@@ -9,6 +9,10 @@ use super::interpreter::{Body, Stop, Symbols, Trace, Trial, run};
 const WITNESS_TRIALS: usize = 256;
 /// A function that is too large for this many trials gets no more.
 const MAX_TOO_LARGE: usize = 3;
+/// A function whose runs take more steps than this gets fewer trials, in proportion.
+const STEPS_PER_TRIAL: usize = 1 << 16;
+/// These already differ in vscale, poison and aliasing.
+const MIN_TRIALS: usize = 3;
 
 /// How to check a refinement.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +57,7 @@ impl Refinement {
         let (mut passed, mut too_large) = (0, 0);
         let mut last_stop = Stop::Unknown("no trial was run");
         let mut doubt = None;
+        let mut steps_left = trials.saturating_mul(STEPS_PER_TRIAL + 64 * before.size);
         for number in 0..trials {
             let trial = Trial::new(self.seed, number);
             let old = run(before, trial, None);
@@ -70,7 +75,8 @@ impl Refinement {
                     too_large += usize::from(stop == Stop::TooLarge);
                 }
             }
-            if too_large == MAX_TOO_LARGE {
+            steps_left = steps_left.saturating_sub(old.steps);
+            if too_large == MAX_TOO_LARGE || steps_left == 0 && passed >= MIN_TRIALS {
                 break;
             }
         }

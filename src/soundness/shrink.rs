@@ -25,7 +25,7 @@ impl Program {
     }
 
     /// Programs with fewer ops or less text, roughly the smallest first.
-    pub fn smaller(&self) -> Vec<Program> {
+    fn smaller(&self) -> Vec<Program> {
         let statements = self.statements();
         let mut edits = Vec::new();
         for &value in self.body.iter().flat_map(|statement| &statement.results).chain(&self.results) {

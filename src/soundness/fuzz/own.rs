@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{fmt, io, panic, thread};
+use std::{io, panic, thread};
 
 use super::{Case, Finding, FindingKind, Fuzzer, Outcome, Subject, checker, outcome};
-use crate::engine::{self, Generic, Llvm, Spirv, Target};
+use crate::canonicalizer::Canonicalizer;
+use crate::engine::{Generic, Llvm, Spirv};
 use crate::error::Error;
 use crate::module::Module;
 use crate::soundness::Program;
@@ -39,7 +40,7 @@ impl Subject for Lanefold {
     }
 
     fn command_line(&self, case: &Case) -> String {
-        Settings::new(case.seed).to_string()
+        Settings::new(case.seed).command_line
     }
 }
 
@@ -65,7 +66,7 @@ fn examine(Case { program, seed }: &Case) -> Outcome {
     let after = Module::parse(output.clone()).map_err(invalid)?;
     after.verify().map_err(invalid)?;
     let verdict = outcome(checker(*seed, true).run_on_valid(&before, &after).swap_remove(0).verdict)?;
-    if !settings.single_fold {
+    if settings.settles {
         let again = settings.apply(after).map_err(invalid)?;
         if again != output {
             return Err(
@@ -81,57 +82,42 @@ fn crash(payload: Box<dyn Any + Send>) -> Outcome {
     Err(FindingKind::Crash.because(format_args!("it panicked: {}", message.unwrap_or("no message"))))
 }
 
-/// One choice of lanefold's options. It prints as a command line.
-pub struct Settings {
-    target: (&'static str, &'static dyn Target),
-    forbidden: Option<&'static str>,
-    single_fold: bool,
-    unroll: bool,
-    verify_each: bool,
+/// One choice of lanefold's options.
+struct Settings {
+    canonicalizer: Canonicalizer,
+    command_line: String,
+    /// Whether a second run must change nothing.
+    settles: bool,
 }
 
 impl Settings {
-    pub fn new(seed: u64) -> Self {
-        const TARGETS: [(&str, &dyn Target); 3] = [("generic", &Generic), ("llvm", &Llvm), ("spirv", &Spirv)];
-        const MOVES: [&str; 6] = [
-            "vector.shuffle",
-            "vector.shape_cast",
-            "vector.broadcast",
-            "vector.transpose",
-            "vector.from_elements",
-            "vector.extract",
-        ];
+    fn new(seed: u64) -> Self {
+        const MOVES: [&str; 6] =
+            ["shuffle", "shape_cast", "broadcast", "transpose", "from_elements", "extract"];
         let mut rng = fastrand::Rng::with_seed(seed);
-        Settings {
-            target: TARGETS[rng.usize(..TARGETS.len())],
-            forbidden: MOVES.get(rng.usize(..8 * MOVES.len())).copied(),
-            single_fold: rng.u8(..12) == 0,
-            unroll: rng.bool(),
-            verify_each: rng.u8(..8) == 0,
+        let (mut canonicalizer, target) = match rng.u8(..3) {
+            0 => (Canonicalizer::new().target(Generic), "generic"),
+            1 => (Canonicalizer::new().target(Llvm), "llvm"),
+            _ => (Canonicalizer::new().target(Spirv), "spirv"),
+        };
+        let mut command_line = format!("lanefold --target {target}");
+        if let Some(op) = MOVES.get(rng.usize(..8 * MOVES.len())) {
+            canonicalizer = canonicalizer.forbid(format!("vector.{op}"));
+            command_line += &format!(" --forbid vector.{op}");
         }
+        if rng.bool() {
+            canonicalizer = canonicalizer.unroll(8);
+            command_line += " --unroll=8";
+        }
+        let (single_fold, verify_each) = (rng.u8(..12) == 0, rng.u8(..8) == 0);
+        command_line.extend(single_fold.then_some(" --single-fold"));
+        command_line.extend(verify_each.then_some(" --verify-each"));
+        let canonicalizer = canonicalizer.single_fold(single_fold).verify_each(verify_each);
+        Settings { canonicalizer, command_line, settles: !single_fold }
     }
 
     fn apply(&self, mut module: Module) -> Result<String, Error> {
-        module.verify()?;
-        let forbidden: Vec<String> = self.forbidden.iter().map(|x| x.to_string()).collect();
-        let options = engine::Options {
-            forbidden: &forbidden,
-            single_fold: self.single_fold,
-            verify_each: self.verify_each,
-            ..engine::Options::new(self.target.1)
-        };
-        engine::run(module.ir_mut(), &options)
-            .map_err(|bug| Error::Bug { message: bug.to_string(), span: None })?;
+        self.canonicalizer.run(&mut module)?;
         Ok(module.to_string())
-    }
-}
-
-impl fmt::Display for Settings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "lanefold --target {}", self.target.0)?;
-        self.forbidden.iter().try_for_each(|op| write!(f, " --forbid {op}"))?;
-        let flags =
-            [(self.single_fold, "single-fold"), (self.unroll, "unroll"), (self.verify_each, "verify-each")];
-        flags.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, flag)| write!(f, " --{flag}"))
     }
 }

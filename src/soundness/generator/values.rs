@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::{Choices, Generator, Name, list};
 use crate::ir::{Bits, Dim, FloatFormat, Signedness, Type, TypeKind};
-use crate::soundness::interpreter::{any_bits, decimal, nearest, signed, width, wrapped};
+use crate::soundness::interpreter::{any_bits, nearest, signed, width, wrapped};
 
 /// What the ops of one program have in common.
 pub struct Style {
@@ -74,8 +74,9 @@ pub fn is_int(ty: Type) -> bool {
     matches!(ty.element().kind(), TypeKind::Int(_, Signedness::Signless) | TypeKind::Index)
 }
 
+/// Lanes of the other formats only move.
 pub fn is_float(ty: Type) -> bool {
-    matches!(ty.element().kind(), TypeKind::Float(_))
+    matches!(ty.element().kind(), TypeKind::Float(format) if format.folds())
 }
 
 pub fn is_number(ty: Type) -> bool {
@@ -265,11 +266,9 @@ fn spell(bits: &Bits, element: Type) -> String {
     match *element.kind() {
         TypeKind::Int(1, _) => (*bits == Bits::ONE).to_string(),
         TypeKind::Int(_, Signedness::Unsigned) => bits.to_biguint().to_string(),
-        // Whole numbers are short in decimal, and read back exactly.
-        TypeKind::Float(_) => match decimal(&bits.clone().into(), element) {
-            Some(whole) if whole.len() < 3 => format!("{whole}.0"),
-            _ => format!("{:#X}", bits.to_biguint()),
-        },
+        TypeKind::Float(_) if *bits == Bits::ZERO => "0.0".into(),
+        TypeKind::Float(_) if nearest(1.0, element).as_ref() == Some(bits) => "1.0".into(),
+        TypeKind::Float(_) => format!("{:#X}", bits.to_biguint()),
         _ => signed::<BigInt>(bits, width(element)).to_string(),
     }
 }

@@ -19,7 +19,7 @@ pub struct Evaluator<'a> {
     /// Present in a symbolic run.
     pub symbols: Option<&'a mut Symbols>,
     /// The steps that are left, of about one lane each.
-    fuel: usize,
+    pub fuel: usize,
     /// Set when a result stands in for one that has no exact definition.
     pub guessed: bool,
     pub used_vscale: bool,

@@ -46,6 +46,7 @@ pub fn apply(op: Lanewise, from: Type, to: Type, operands: &[Lane]) -> Option<La
             let mode = op.flags.rounding.and_then(|mode| modes.get(usize::from(mode).checked_sub(1)?));
             narrowed(widened(lane, from)?, to, *mode.unwrap_or(&Rounding::NearestTiesToEven))
         }
+        (Sqrt, lane) => square_root(widened(lane, from)?, to),
         (UIToFP, Lane::Bits(bits)) => from_integer(bits.to_biguint().into(), to),
         (SIToFP, Lane::Bits(bits)) => from_integer(int::signed(bits, width(from)), to),
         (FPToUI | FPToSI, lane) => {
@@ -172,6 +173,29 @@ fn widened(lane: &Lane, from: Type) -> Option<Quad> {
 
 fn narrowed(number: Quad, to: Type, mode: Rounding) -> Option<Lane> {
     in_format!(to, F => computed::<F>(number.convert_r(mode, &mut false).value))
+}
+
+/// The root is worked out to 120 bits and a last one that says whether any bit below is set.
+fn square_root(number: Quad, to: Type) -> Option<Lane> {
+    if number.is_zero() || number.is_infinite() && !number.is_negative() {
+        return narrowed(number, to, Rounding::NearestTiesToEven);
+    }
+    let half_shift = if number.is_finite() && !number.is_negative() {
+        (240 - number.ilogb()) / 2
+    } else {
+        return Some(Lane::Nan);
+    };
+    let square = to_integer(number.scalbn(2 * half_shift))?;
+    let root = square.sqrt();
+    let sticky = &root * &root != square;
+    // `f128` has more than twice the digits of `f64`, so rounding twice does no harm.
+    let root = root.to_u128()? | u128::from(sticky);
+    match to.kind() {
+        TypeKind::Float(FloatFormat::F80) => {
+            Some(computed(X87DoubleExtended::from_u128(root).value.scalbn(-half_shift)))
+        }
+        _ => narrowed(Quad::from_u128(root).value.scalbn(-half_shift), to, Rounding::NearestTiesToEven),
+    }
 }
 
 fn from_integer(number: BigInt, to: Type) -> Option<Lane> {

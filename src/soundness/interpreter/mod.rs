@@ -32,7 +32,9 @@ use crate::ir::{OpId, Type, TypeKind};
 /// Runs `body` once. With `symbols`, its inputs are symbolic and the trial does not matter.
 pub fn run(body: &Body, trial: Trial, symbols: Option<&mut Symbols>) -> Trace {
     let mut machine = machine::Machine::new(body, Evaluator::new(trial, symbols, body.size));
+    let fuel = machine.evaluator.fuel;
     machine.trace.stop = machine.run().err();
+    machine.trace.steps = fuel - machine.evaluator.fuel;
     machine.trace.used_vscale = machine.evaluator.used_vscale;
     machine.trace
 }
@@ -45,6 +47,7 @@ pub struct Trace {
     pub events: Vec<Event>,
     /// Why it ended early.
     pub stop: Option<Stop>,
+    pub steps: usize,
     pub used_vscale: bool,
     /// The signature of each op that ran without an exact definition.
     pub guesses: FxHashMap<OpId, u64>,
