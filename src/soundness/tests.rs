@@ -48,7 +48,7 @@ proptest! {
 
 /// How node `after` fails to refine node `before`.
 fn inequality(picture: &Picture, before: usize, after: usize) -> Option<Verdict> {
-    let [before, after] = [before, after].map(|node| returning(picture, node));
+    let [before, after] = [before, after].map(|node| returning(picture, [before, after], node));
     let [before, after] = [&before, &after].map(|ir| Body::new(ir, Ir::TOP, |_| ("func.return", "")));
     match (Refinement { trials: 8, strict: true, ..Refinement::default() }).decide(&before, &after) {
         // Arithmetic may give any NaN, so a class may hold both the op and one of the NaNs.
@@ -57,9 +57,10 @@ fn inequality(picture: &Picture, before: usize, after: usize) -> Option<Verdict>
     }
 }
 
-/// A function of all the leaves of `picture` that returns node `root`.
-fn returning(picture: &Picture, root: usize) -> Ir {
-    let mut needed = FxHashSet::from_iter([root]);
+/// A function of all the leaves of `picture` that returns node `root`. It computes both of `pair`, so that
+/// its twin is undefined on the same inputs.
+fn returning(picture: &Picture, pair: [usize; 2], root: usize) -> Ir {
+    let mut needed = FxHashSet::from_iter(pair);
     for (at, node) in picture.nodes.iter().enumerate().rev() {
         if needed.contains(&at) {
             needed.extend(&node.args);
