@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Ir, Op, OpId, Order, Origin, Type, Value};
+use crate::ir::{Ir, Op, OpId, Operation, Order, Origin, Type, Value};
 
 #[derive(Default)]
 pub struct Edit {
@@ -41,7 +41,7 @@ impl Edit {
 
 /// Applies edits that were worked out for `order`, which they outdate.
 pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) {
-    let mut replacements: Vec<Value> = (0..ir.values.len()).map(Value::new).collect();
+    let mut replacements = Replacements::new(ir);
     let mut is_erased = vec![false; ir.ops.len()];
     let mut added: Vec<(u32, OpId)> = Vec::new();
     for edit in edits {
@@ -59,7 +59,7 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) 
         }
         for (old, operand) in edit.replaced {
             let Some(new) = value(ir, operand) else { continue };
-            replacements[old.index()] = new;
+            replacements.set(old, new);
             if matches!(operand, Operand::New { .. }) && ir[new].named_after.is_none() {
                 ir[new].named_after = Some(ir[old].named_after.unwrap_or(old));
             }
@@ -76,11 +76,39 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) 
         let time = order.site(ir, op).time;
         let before = std::iter::from_fn(|| added.next_if(|&(at, _)| at == time)).map(|(_, op)| op);
         for op in before.chain((!is_erased[op.index()]).then_some(op)) {
-            for operand in &mut ir[op].operands {
-                *operand = replacements.get(operand.index()).copied().unwrap_or(*operand);
-            }
+            replacements.apply(&mut ir[op]);
             let block = ir[op].block;
             ir[block].ops.push(op);
         }
+    }
+}
+
+/// For each value of a module, the one that its users are to take.
+pub struct Replacements {
+    /// Left empty until the first replacement.
+    by_value: Vec<Value>,
+    values: usize,
+}
+
+impl Replacements {
+    pub fn new(ir: &Ir) -> Self {
+        Replacements { by_value: Vec::new(), values: ir.values.len() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_value.is_empty()
+    }
+
+    pub fn get(&self, value: Value) -> Value {
+        self.by_value.get(value.index()).copied().unwrap_or(value)
+    }
+
+    pub fn set(&mut self, old: Value, new: Value) {
+        self.by_value.extend((self.by_value.len()..self.values).map(Value::new));
+        self.by_value[old.index()] = new;
+    }
+
+    pub fn apply(&self, op: &mut Operation) {
+        op.operands.iter_mut().for_each(|value| *value = self.get(*value));
     }
 }

@@ -156,6 +156,14 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
             |ops| Some((ops, survey.fingerprint(ir, ops))).filter(|(_, print)| !settled.contains(print));
         let work: Vec<(&[OpId], u64)> = islands.iter().filter_map(unsettled).collect();
         lap(&mut outcome.surveying);
+        if std::env::var_os("LFDEBUG").is_some() {
+            eprintln!(
+                "round: {} islands, {} ops, max {:?}",
+                work.len(),
+                work.iter().map(|w| w.0.len()).sum::<usize>(),
+                work.iter().map(|w| w.0.len()).max()
+            );
+        }
         let takes_ties = options.takes_ties && outcome.rounds <= MAX_ROUNDS_WITH_TIES;
         let options = &Options { pictures: options.pictures && outcome.rounds == 1, ..*options };
         let around =

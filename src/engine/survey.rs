@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
+use super::graph::TABLE_LANES;
 use super::partition::{Groups, Partition};
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Value};
 use crate::ops::{self, Meaning};
@@ -116,7 +117,7 @@ impl Survey {
         before - order.ops.len()
     }
 
-    /// Splits the members into islands: sets of ops that share no value but constants of one bit pattern.
+    /// Splits the members into islands: sets of ops that share no value but short literals.
     /// Nothing that happens in one bears on another.
     pub fn islands(&mut self, ir: &Ir, order: &Order) -> Groups<OpId> {
         self.epochs.resize(ir.ops.len(), 0);
@@ -131,9 +132,7 @@ impl Survey {
             }
             self.epochs[id.index()] = *state;
             if let Role::Member(_) = role {
-                let all_splats = op.operands.iter().all(|&value| self.is_splat(ir, value));
-                let operands =
-                    op.operands.iter().copied().filter(|&value| all_splats || !self.is_splat(ir, value));
+                let operands = op.operands.iter().copied().filter(|&value| !self.is_short_literal(ir, value));
                 let mut values = operands.chain(op.results.iter()).map(|value| value.index() as u32);
                 let Some(first) = values.next() else { continue };
                 values.for_each(|value| partition.join(first, value));
@@ -143,9 +142,14 @@ impl Survey {
         partition.groups(members.into_iter())
     }
 
-    fn is_splat(&self, ir: &Ir, value: Value) -> bool {
-        matches!(ir[value].def, Def::Result(op) if self.role(op) == Role::Literal
-            && matches!(ir[op].op, Op::Poison | Op::Constant(Constant::Splat(_))))
+    /// Whether `value` is a literal that each island can afford to load for itself.
+    fn is_short_literal(&self, ir: &Ir, value: Value) -> bool {
+        let is_long = |op: OpId| matches!(&ir[op].op, Op::Constant(Constant::Dense(bits)) if bits.len() > TABLE_LANES as usize);
+        matches!(ir[value].def, Def::Result(op) if self.role(op) == Role::Literal && !is_long(op))
+    }
+
+    pub fn is_literal(&self, ir: &Ir, value: Value) -> bool {
+        matches!(ir[value].def, Def::Result(op) if self.role(op) == Role::Literal)
     }
 
     /// A hash of all that decides what becomes of an island.

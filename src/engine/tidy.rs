@@ -3,37 +3,36 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::edit::{Edit, NewOp, Operand};
+use super::edit::{Edit, NewOp, Operand, Replacements};
 use super::survey::{Role, Survey};
-use crate::ir::{Constant, Def, Effect, Ir, Op, Order, Type, Value};
+use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Operands, Order, Type, Value};
 use crate::rewrites::fold_position;
 
-/// Points each use of an op without operands, such as a constant, at the first equal one in scope.
-/// Returns whether there was one.
+/// Points each use of a literal, or of an op on literals alone, at the first equal one in scope. Returns
+/// whether there was one.
 pub fn merge_leaves(ir: &mut Ir, order: &Order, survey: &Survey) -> bool {
-    let mut in_scope = FxHashMap::<(&Op, Option<Type>), SmallVec<[Value; 2]>>::default();
-    let mut merged = FxHashMap::<Value, Value>::default();
+    let mut in_scope = FxHashMap::<(&Op, Option<Type>, Operands), SmallVec<[OpId; 2]>>::default();
+    let mut merged = Replacements::new(ir);
     for &id in &order.ops {
         let op = &ir[id];
-        let is_leaf =
-            op.operands.is_empty() && matches!(survey.role(id), Role::Literal | Role::Member(Effect::Pure));
+        let is_leaf = matches!(survey.role(id), Role::Literal | Role::Member(Effect::Pure))
+            && op.operands.iter().all(|&value| survey.is_literal(ir, value));
         let Some(value) = op.results.get(0).filter(|_| is_leaf) else { continue };
-        let (equals, site) = (in_scope.entry((&op.op, ir[value].ty)).or_default(), order.site(ir, id));
-        while equals.last().is_some_and(|&last| !order.dominates(order.definition(ir, last), site)) {
+        let operands = op.operands.iter().map(|&value| merged.get(value)).collect();
+        let (equals, site) =
+            (in_scope.entry((&op.op, ir[value].ty, operands)).or_default(), order.site(ir, id));
+        while equals.last().is_some_and(|&last| !order.dominates(order.site(ir, last), site)) {
             equals.pop();
         }
-        match equals.last().filter(|&&last| order.is_usable(order.definition(ir, last), site)) {
-            Some(&first) => drop(merged.insert(value, first)),
-            None => equals.push(value),
+        match equals.last().filter(|&&last| order.is_usable(order.site(ir, last), site)) {
+            Some(&first) => {
+                op.results.iter().zip(ir[first].results.iter()).for_each(|(old, new)| merged.set(old, new))
+            }
+            None => equals.push(id),
         }
     }
     if !merged.is_empty() {
-        for &id in &order.ops {
-            ir[id]
-                .operands
-                .iter_mut()
-                .for_each(|value| *value = merged.get(value).copied().unwrap_or(*value));
-        }
+        order.ops.iter().for_each(|&id| merged.apply(&mut ir[id]));
     }
     !merged.is_empty()
 }

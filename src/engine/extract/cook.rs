@@ -17,13 +17,6 @@ const MAX_NEARBY: usize = 16;
 
 pub type LaneList = SmallVec<[Lane; 16]>;
 
-/// A plan, and whether it follows from the lanes alone, whatever else is in scope.
-#[derive(Clone, Copy)]
-pub struct Answer {
-    pub plan: Plan,
-    pub is_canonical: bool,
-}
-
 struct At<'p, 'a>(&'p Program<'a>, Site);
 
 impl Scope for At<'_, '_> {
@@ -72,7 +65,7 @@ impl Program<'_> {
 
 impl Extraction<'_> {
     /// The cheapest way found to have `lanes` at `site`, if it costs less than `limit`. Poison lanes are holes.
-    pub(super) fn plan(&mut self, ty: Type, lanes: &[Lane], site: Site, limit: Cost) -> Option<Answer> {
+    pub(super) fn plan(&mut self, ty: Type, lanes: &[Lane], site: Site, limit: Cost) -> Option<Plan> {
         let sources = self.program.sources(lanes, site)?;
         self.pantry.holders.clear();
         self.pantry.steps.clear();
@@ -90,10 +83,23 @@ impl Extraction<'_> {
         let picks: Picks = lanes.iter().map(pick).collect();
         let plain = self.search(Want { ty, picks: &picks }, site, limit);
         let limit = plain.map_or(limit, |plan| plan.cost);
-        let helped = self.plan_with_helpers(ty, lanes, picks, site, limit);
-        helped
-            .map(|plan| Answer { plan, is_canonical: false })
-            .or(plain.map(|plan| Answer { plan, is_canonical: true }))
+        self.plan_with_helpers(ty, lanes, picks, site, limit).or(plain)
+    }
+
+    /// Whether `part` follows from its lanes alone, whatever other moves are in scope.
+    pub(super) fn is_canonical(&self, part: Part) -> bool {
+        let mut parts = SmallVec::<[Part; 8]>::from_slice(&[part]);
+        while let Some(part) = parts.pop() {
+            match part {
+                Part::Existing(slot) if self.program[slot].is_mapped => return false,
+                Part::Existing(_) => {}
+                Part::Step(step) => {
+                    parts
+                        .extend(self.pantry.steps[step as usize].args.chunk_by(Part::eq).map(|same| same[0]));
+                }
+            }
+        }
+        true
     }
 
     pub(super) fn search(&mut self, want: Want, site: Site, limit: Cost) -> Option<Plan> {

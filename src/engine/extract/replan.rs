@@ -100,15 +100,15 @@ impl Extraction<'_> {
             let (credit, own) =
                 (this.transaction.credit(), needed.is_none().then(|| this.program.lanes(root)));
             let limit = credit + Cost::percent(u64::from(takes_ties));
-            let answer = this.plan(ty, needed.or(own.as_deref())?, place.site, limit)?;
-            if this.is_already(answer.plan.part, root) || answer.plan.cost == credit && !answer.is_canonical {
-                return None;
-            }
-            let replacement = this.cook(answer.plan.part, place);
+            let plan = this.plan(ty, needed.or(own.as_deref())?, place.site, limit)?;
+            (!this.is_already(plan.part, root)).then_some(())?;
+            let is_canonical = this.is_canonical(plan.part);
+            (plan.cost < credit || is_canonical).then_some(())?;
+            let replacement = this.cook(plan.part, place);
             this.transaction.settle(&mut this.program, root, replacement, uses);
             this.transaction.sweep(&mut this.program);
             this.program[root].state.replacement?;
-            Some(this.transaction.gains() || takes_ties && this.transaction.loses_nothing())
+            Some(this.transaction.gains() || takes_ties && is_canonical && this.transaction.loses_nothing())
         };
         let keep = attempt(self) == Some(true);
         self.close(keep, &[root], if needed.is_some() { journal::UNUSED_LANES } else { journal::RECIPE });
@@ -195,7 +195,7 @@ impl Extraction<'_> {
                 let routed = networks.as_mut().and_then(|networks| networks.route(self, root));
                 let replacement = routed.or_else(|| {
                     let limit = self.transaction.credit() - margin;
-                    let part = self.plan(self.program.ty(root), &lanes, place.site, limit)?.plan.part;
+                    let part = self.plan(self.program.ty(root), &lanes, place.site, limit)?.part;
                     Some(if self.is_already(part, root) { root } else { self.cook(part, place) })
                 })?;
                 self.transaction.settle(&mut self.program, root, replacement, *uses);

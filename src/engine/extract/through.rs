@@ -265,8 +265,8 @@ impl Extraction<'_> {
 
     /// Makes a recipe for `lanes`, if the open transaction can afford one.
     fn moved(&mut self, ty: Type, lanes: &[Lane], place: Place) -> Option<SlotId> {
-        let answer = self.plan(ty, lanes, place.site, self.transaction.credit() + Cost::percent(1))?;
-        Some(self.cook(answer.plan.part, place))
+        let plan = self.plan(ty, lanes, place.site, self.transaction.credit() + Cost::percent(1))?;
+        Some(self.cook(plan.part, place))
     }
 
     /// Tries, wherever an elementwise op takes operands that were moved alike, to move its result instead.

@@ -15,6 +15,12 @@ pub struct Total {
     pub size: u64,
 }
 
+impl Total {
+    fn ops(self) -> Cost {
+        self.here + self.elsewhere
+    }
+}
+
 #[derive(Default)]
 pub struct Transaction {
     pub added: Total,
@@ -69,15 +75,15 @@ impl Transaction {
         self.added.here <= self.removed.here && self.added.size <= self.removed.size
     }
 
-    /// Whether the program costs less than before.
+    /// Whether the program costs less than before. Literals do not count, here or in `loses_nothing`: if
+    /// they counted in one only, a gain and a tie could undo each other for ever.
     pub fn gains(&self) -> bool {
-        let all = |total: Total| total.here + total.elsewhere + total.literals;
-        self.is_safe() && all(self.added) < all(self.removed)
+        self.is_safe() && self.added.ops() < self.removed.ops()
     }
 
-    /// Whether the program costs no more than before, literals aside.
+    /// Whether the program costs no more than before.
     pub fn loses_nothing(&self) -> bool {
-        self.is_safe() && self.added.here + self.added.elsewhere <= self.removed.here + self.removed.elsewhere
+        self.is_safe() && self.added.ops() <= self.removed.ops()
     }
 
     /// What may still be spent before the transaction stops gaining.
