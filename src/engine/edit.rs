@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Ir, Op, OpId, Operation, Order, Origin, Type, Value};
+use crate::ir::{BlockId, Ir, Op, OpId, Operation, Order, Origin, Site, Type, Value};
 
 #[derive(Default)]
 pub struct Edit {
@@ -39,8 +39,10 @@ impl Edit {
     }
 }
 
-/// Applies edits that were worked out for `order`, which they outdate.
-pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) {
+/// Applies edits that were worked out for `order`, which they outdate. Returns, by region, whether
+/// anything in it has changed.
+pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) -> Vec<bool> {
+    let mut changed = vec![false; ir.regions.len()];
     let mut replacements = Replacements::new(ir);
     let mut is_erased = vec![false; ir.ops.len()];
     let mut added: Vec<(u32, OpId)> = Vec::new();
@@ -60,25 +62,41 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) 
         for (old, operand) in edit.replaced {
             let Some(new) = value(ir, operand) else { continue };
             replacements.set(old, new);
+            mark(ir, order.definition(ir, old).block, &mut changed);
             if matches!(operand, Operand::New { .. }) && ir[new].named_after.is_none() {
                 ir[new].named_after = Some(ir[old].named_after.unwrap_or(old));
             }
         }
-        edit.erased.iter().for_each(|op| is_erased[op.index()] = true);
+        for op in edit.erased {
+            is_erased[op.index()] = true;
+            mark(ir, ir[op].block, &mut changed);
+        }
     }
     added.sort_by_key(|&(time, _)| time);
     let mut added = added.into_iter().peekable();
+    let mut is_begun = vec![false; ir.blocks.len()];
     for &op in &order.ops {
-        let block = ir[op].block;
-        ir[block].ops.clear();
-    }
-    for &op in &order.ops {
-        let time = order.site(ir, op).time;
+        let Site { time, block } = order.site(ir, op);
+        if !std::mem::replace(&mut is_begun[block.index()], true) {
+            ir[block].ops.clear();
+        }
         let before = std::iter::from_fn(|| added.next_if(|&(at, _)| at == time)).map(|(_, op)| op);
         for op in before.chain((!is_erased[op.index()]).then_some(op)) {
             replacements.apply(&mut ir[op]);
-            let block = ir[op].block;
             ir[block].ops.push(op);
+        }
+    }
+    changed
+}
+
+/// Marks the regions around `block`.
+fn mark(ir: &Ir, block: BlockId, changed: &mut [bool]) {
+    let outwards = std::iter::successors(Some(ir[block].region), |&region| {
+        Some(ir[ir[ir[region].parent?].block].region)
+    });
+    for region in outwards {
+        if std::mem::replace(&mut changed[region.index()], true) {
+            break;
         }
     }
 }

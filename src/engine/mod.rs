@@ -3,6 +3,7 @@
 //! A round removes dead ops, splits the rest into islands, gives each its own e-graph, and applies what
 //! extraction chose. Each round depends on the IR alone, so a second run has nothing left to do.
 
+mod counts;
 mod edit;
 mod extract;
 mod graph;
@@ -20,10 +21,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Ir, OpId, Order};
+use edit::Edit;
 use extract::Surroundings;
+use partition::Groups;
 use survey::Survey;
 use target::Prices;
 
+pub use counts::Counts;
 pub use extract::journal::{BUILTINS, Change, Reason};
 pub use graph::{Expr, Lane, Rule, RuleInfo, RuleKind, RuleSet, Term};
 pub use picture::{Picture, PictureNode};
@@ -36,6 +40,8 @@ const MAX_ROUNDS_WITH_TIES: usize = 12;
 const MAX_ROUNDS: usize = 48;
 /// Fewer ops than this are not worth starting threads for.
 const MIN_PARALLEL_OPS: usize = 2000;
+/// Islands differ widely in size, so a thread takes at most this many at a time.
+const MAX_BATCH: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -95,22 +101,6 @@ pub struct Outcome {
     pub placing: Duration,
 }
 
-/// The size of a module.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counts {
-    /// All ops, at any depth.
-    pub ops: usize,
-    /// The ops that [move lanes](crate::Op::is_move).
-    pub moves: usize,
-}
-
-impl Counts {
-    fn of(ir: &Ir, order: &Order) -> Self {
-        Counts { ops: order.ops.len(), moves: order.ops.iter().filter(|&&op| ir[op].op.is_move()).count() }
-    }
-}
-
 /// A rule or a recipe made an op that is not valid. This is a fault of that rule, never of the input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rule {rule} is at fault: {problem}")]
@@ -131,53 +121,80 @@ impl Bug {
 pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
     let prices = Prices::new(options.target, options.forbidden);
     let max_rounds = if options.single_fold { 1 } else { MAX_ROUNDS };
-    let mut outcome = Outcome::default();
-    let mut survey = Survey::default();
-    let mut settled = FxHashSet::default();
+    let mut run =
+        Run { outcome: Outcome::default(), survey: Survey::default(), settled: FxHashSet::default() };
     let mut clock = Instant::now();
     let mut lap = |phase: &mut Duration| *phase += std::mem::replace(&mut clock, Instant::now()).elapsed();
+    let mut order = Order::new(ir);
+    run.outcome.before = Counts::of(ir, order.ops.iter().copied());
+    run.outcome.after = run.outcome.before;
     loop {
-        let mut order = Order::new(ir);
-        if outcome.rounds == 0 {
-            outcome.before = Counts::of(ir, &order);
+        run.tidy(ir, &mut order);
+        if run.outcome.rounds == max_rounds {
+            run.outcome.budgets_reached += usize::from(!options.single_fold);
+            return Ok(run.outcome);
         }
-        survey.meet(ir, &order);
-        survey.remove_dead(ir, &mut order);
-        if tidy::merge_leaves(ir, &order, &survey) {
-            survey.remove_dead(ir, &mut order);
+        run.outcome.rounds += 1;
+        let islands = run.survey.islands(ir, &order);
+        lap(&mut run.outcome.surveying);
+        let edits = run.rewrite(ir, &order, &islands, options, &prices)?;
+        lap(&mut run.outcome.rewriting);
+        if edits.is_empty() {
+            return Ok(run.outcome);
         }
-        if outcome.rounds == max_rounds {
-            outcome.budgets_reached += usize::from(!options.single_fold);
-            return Ok(Outcome { after: Counts::of(ir, &order), ..outcome });
+        let known = ir.ops.len();
+        run.outcome.after.ops -= edits.iter().map(|edit| edit.erased.len()).sum::<usize>();
+        let changed = edit::apply(ir, &order, edits);
+        run.outcome.after += Counts::of(ir, (known..ir.ops.len()).map(OpId::new));
+        // A region that sees nothing outside itself, and did not change, is done.
+        order = Order::without(ir, |region| !ir[region].traits.captures && !changed[region.index()]);
+        lap(&mut run.outcome.placing);
+    }
+}
+
+/// What carries over from round to round.
+struct Run {
+    outcome: Outcome,
+    survey: Survey,
+    /// The fingerprints of the islands that a round has left as they were.
+    settled: FxHashSet<u64>,
+}
+
+impl Run {
+    fn tidy(&mut self, ir: &mut Ir, order: &mut Order) {
+        self.survey.meet(ir, order);
+        self.outcome.after -= self.survey.remove_dead(ir, order);
+        if tidy::merge_leaves(ir, order, &self.survey) {
+            self.outcome.after -= self.survey.remove_dead(ir, order);
         }
-        outcome.rounds += 1;
-        let islands = survey.islands(ir, &order);
-        let unsettled =
-            |ops| Some((ops, survey.fingerprint(ir, ops))).filter(|(_, print)| !settled.contains(print));
-        let work: Vec<(&[OpId], u64)> = islands.iter().filter_map(unsettled).collect();
-        lap(&mut outcome.surveying);
-        if std::env::var_os("LFDEBUG").is_some() {
-            eprintln!(
-                "round: {} islands, {} ops, max {:?}",
-                work.len(),
-                work.iter().map(|w| w.0.len()).sum::<usize>(),
-                work.iter().map(|w| w.0.len()).max()
-            );
-        }
+    }
+
+    /// The edits of one round, none of them empty.
+    fn rewrite(
+        &mut self,
+        ir: &Ir,
+        order: &Order,
+        islands: &Groups<OpId>,
+        options: &Options,
+        prices: &Prices,
+    ) -> Result<Vec<Edit>, Bug> {
+        let Run { outcome, survey, settled } = self;
         let takes_ties = options.takes_ties && outcome.rounds <= MAX_ROUNDS_WITH_TIES;
-        let options = &Options { pictures: options.pictures && outcome.rounds == 1, ..*options };
-        let around =
-            Surroundings { ir, order: &order, survey: &survey, options, prices: &prices, takes_ties };
-        let extract = |&(ops, _): &(&[OpId], u64)| extract::extract(&around, ops);
-        let is_large =
-            work.len() > 1 && work.iter().map(|(ops, _)| ops.len()).sum::<usize>() >= MIN_PARALLEL_OPS;
-        let results: Vec<_> = if is_large {
-            work.par_iter().map(extract).collect()
-        } else {
-            work.iter().map(extract).collect()
+        let options = &Options { pictures: options.pictures && outcome.rounds == 1, takes_ties, ..*options };
+        let around = Surroundings { ir, order, survey, options, prices };
+        let extract = |ops: &&[OpId]| {
+            let fingerprint = survey.fingerprint(ir, ops);
+            (!settled.contains(&fingerprint)).then(|| (fingerprint, extract::extract(&around, ops)))
         };
-        let mut edits = vec![tidy::fold_annotated(ir, &order, &survey)];
-        for (result, (_, fingerprint)) in results.into_iter().zip(work) {
+        let islands: Vec<&[OpId]> = islands.iter().collect();
+        let results: Vec<_> = if islands.len() > 1 && order.ops.len() >= MIN_PARALLEL_OPS {
+            islands.par_iter().with_max_len(MAX_BATCH).filter_map(extract).collect()
+        } else {
+            islands.iter().filter_map(extract).collect()
+        };
+        let mut edits =
+            Vec::from_iter(Some(tidy::fold_annotated(ir, order, survey)).filter(|edit| !edit.is_empty()));
+        for (fingerprint, result) in results {
             let (edit, mut journal) = result?;
             if edit.is_empty() {
                 settled.insert(fingerprint);
@@ -189,11 +206,6 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
             outcome.changes.append(&mut journal.changes);
             outcome.pictures.extend(journal.picture);
         }
-        lap(&mut outcome.rewriting);
-        if edits.iter().all(edit::Edit::is_empty) {
-            return Ok(Outcome { after: Counts::of(ir, &order), ..outcome });
-        }
-        edit::apply(ir, &order, edits);
-        lap(&mut outcome.placing);
+        Ok(edits)
     }
 }

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
+use super::Counts;
 use super::graph::TABLE_LANES;
 use super::partition::{Groups, Partition};
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Value};
@@ -90,14 +91,14 @@ impl Survey {
     }
 
     /// Counts uses, and takes the dead ops out of `ir` and `order`. Returns how many there were.
-    pub fn remove_dead(&mut self, ir: &mut Ir, order: &mut Order) -> usize {
+    pub fn remove_dead(&mut self, ir: &mut Ir, order: &mut Order) -> Counts {
         self.uses.clear();
         self.uses.resize(ir.values.len(), 0);
         for &op in &order.ops {
             ir[op].operands.iter().for_each(|value| self.uses[value.index()] += 1);
         }
         let mut is_dead = vec![false; ir.ops.len()];
-        let mut blocks = Vec::new();
+        let (mut blocks, mut removed) = (Vec::new(), Counts::default());
         for &op in order.ops.iter().rev() {
             let role = self.role(op);
             if !matches!(role, Role::Fixed(_))
@@ -105,6 +106,7 @@ impl Survey {
                 && ir[op].results.iter().all(|value| self.uses(value) == 0)
             {
                 is_dead[op.index()] = true;
+                removed += Counts::of(ir, std::iter::once(op));
                 ir[op].operands.iter().for_each(|value| self.uses[value.index()] -= 1);
                 blocks.extend((blocks.last() != Some(&ir[op].block)).then_some(ir[op].block));
             }
@@ -112,9 +114,9 @@ impl Survey {
         blocks.sort_unstable();
         blocks.dedup();
         blocks.into_iter().for_each(|block| ir[block].ops.retain(|op| !is_dead[op.index()]));
-        let before = order.ops.len();
+
         order.ops.retain(|op| !is_dead[op.index()]);
-        before - order.ops.len()
+        removed
     }
 
     /// Splits the members into islands: sets of ops that share no value but short literals.

@@ -196,17 +196,25 @@ pub struct Prices<'a> {
     pub unit: Cost,
     /// Whether it has [`Op::Concat`].
     pub concatenates: bool,
+    /// Whether it has shape_casts and shuffles.
+    pub flattens: bool,
 }
 
 impl<'a> Prices<'a> {
     pub fn new(target: &'a dyn Target, forbidden: &'a [String]) -> Self {
         let (lane, pair) = (Type::f32(), Type::fixed(&[2], Type::f32()));
+        let (square, swap) = (Type::fixed(&[2, 2], lane), Op::Shuffle([1, 0][..].into()));
         let first = || Op::Extract(crate::ir::Position::at(&[0]));
-        let unit = (target.price(&first(), &[Type::fixed(&[2, 2], lane)], pair))
+        let unit = (target.price(&first(), &[square], pair))
             .min(target.price(&first(), &[pair], lane))
-            .min(target.price(&Op::Shuffle([1, 0][..].into()), &[pair, pair], pair));
+            .min(target.price(&swap, &[pair, pair], pair));
         let concatenates = target.may_introduce(&Op::Concat, &[lane, lane], pair);
-        Prices { target, forbidden, unit, concatenates }
+        let mut prices = Prices { target, forbidden, unit, concatenates, flattens: false };
+        prices.flattens = prices
+            .of_new(&Op::ShapeCast, &[square], Type::fixed(&[4], lane))
+            .and(prices.of_new(&swap, &[pair, pair], pair))
+            .is_some();
+        prices
     }
 
     pub fn of(&self, op: &Op, operands: &[Type], result: Type) -> Cost {

@@ -42,6 +42,11 @@ enum Step {
 
 impl Order {
     pub fn new(ir: &Ir) -> Self {
+        Order::without(ir, |_| false)
+    }
+
+    /// The order of the module less the regions that are `skipped`.
+    pub fn without(ir: &Ir, skipped: impl Fn(RegionId) -> bool) -> Self {
         let top = BlockFacts {
             start: 0,
             end: 0,
@@ -60,6 +65,7 @@ impl Order {
         while let Some(step) = steps.pop() {
             time += 1;
             match step {
+                Step::Region(region) if skipped(region) => {}
                 Step::Region(region) => {
                     let outer = ir[region].parent.map_or(top, |op| order.blocks[ir[op].block.index()]);
                     plan_region(ir, region, outer, time, &mut steps);

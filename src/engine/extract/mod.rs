@@ -31,8 +31,6 @@ pub struct Surroundings<'a> {
     pub survey: &'a Survey,
     pub options: &'a Options<'a>,
     pub prices: &'a Prices<'a>,
-    /// Whether a root takes its canonical form at equal cost.
-    pub takes_ties: bool,
 }
 
 /// Works out the edits to one island, whose ops are in order.
@@ -45,7 +43,7 @@ pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), B
         journal: Journal { is_detailed: options.explains, ..Journal::default() },
         recent: Vec::new(),
         dense_lanes: 0,
-        takes_ties: around.takes_ties,
+
         options,
         fault: None,
         is_exact: false,
@@ -87,7 +85,7 @@ pub struct Extraction<'a> {
     recent: Vec<SlotId>,
     /// The most lanes that a new dense constant may have.
     dense_lanes: usize,
-    takes_ties: bool,
+
     options: &'a Options<'a>,
     /// The first fault that checking each change has found.
     fault: Option<Bug>,

@@ -235,7 +235,9 @@ impl<'a> Program<'a> {
             let head = Head { which: 1 - head.which, ..head };
             let (node, _) = self.graph.add(self.node(head, &args));
             let sibling = self.push(head, args, node, place, source);
-            self.list(sibling);
+            if self.available(node, place.site).is_none() {
+                self.list(sibling);
+            }
             (self[slot].sibling, self[sibling].sibling) = (Some(sibling), Some(slot));
         }
     }

@@ -96,7 +96,8 @@ impl Extraction<'_> {
         let attempt = |this: &mut Self| {
             let is_modest = is_root || this.transaction.deaths <= MAX_INNER_CONE;
             (this.can_list(&[root]) && is_modest).then_some(())?;
-            let takes_ties = this.takes_ties && is_root && needed.is_none() && !this.is_unpacked(root);
+            let takes_ties =
+                this.options.takes_ties && is_root && needed.is_none() && !this.is_unpacked(root);
             let (credit, own) =
                 (this.transaction.credit(), needed.is_none().then(|| this.program.lanes(root)));
             let limit = credit + Cost::percent(u64::from(takes_ties));
@@ -189,12 +190,17 @@ impl Extraction<'_> {
         self.recent.clear();
         networks.iter_mut().for_each(|networks| networks.forget());
         let mut attempt = || {
-            self.can_list(roots).then_some(())?;
-            for (&root, uses) in roots.iter().zip(&uses) {
+            (self.can_list(roots)
+                && (self.transaction.deaths > roots.len()
+                    || networks.is_some()
+                    || roots.iter().any(|&root| self.program[root].size > 1)))
+            .then_some(())?;
+            for ((&root, uses), later) in roots.iter().zip(&uses).zip((0..roots.len() as u64).rev()) {
                 let (place, lanes) = (self.program[root].place, self.program.lanes(root));
                 let routed = networks.as_mut().and_then(|networks| networks.route(self, root));
                 let replacement = routed.or_else(|| {
-                    let limit = self.transaction.credit() - margin;
+                    // Most of the later roots will need an op too.
+                    let limit = self.transaction.credit() - margin - self.program.prices.unit * (later / 2);
                     let part = self.plan(self.program.ty(root), &lanes, place.site, limit)?.part;
                     Some(if self.is_already(part, root) { root } else { self.cook(part, place) })
                 })?;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::geometry::{Bounds, Piece};
 use super::{Best, Pick, Picks, Plan, Search, Want};
 use crate::engine::Cost;
+use crate::engine::graph::TABLE_LANES;
 
 /// How often a holder is picked.
 #[derive(Clone, Copy, Default)]
@@ -19,7 +20,6 @@ struct Tally {
 /// How the lanes that a base lacks are split into inserts.
 #[derive(Clone, Copy)]
 enum Split {
-    OneRow,
     OneSlice,
     Rows,
     Lanes,
@@ -88,7 +88,13 @@ impl Search<'_> {
     }
 
     /// Starts from the lanes of one holder, or from nothing, and inserts recipes for what is missing.
-    pub(super) fn patched(&mut self, want: Want, holders: &[u32], limit: Cost) -> Option<Plan> {
+    pub(super) fn patched(
+        &mut self,
+        want: Want,
+        holders: &[u32],
+        can_flatten: bool,
+        limit: Cost,
+    ) -> Option<Plan> {
         let tallies = tallies(want, holders);
         let stays = |at: usize| match holders[at] {
             Pick::CONSTANTS => tallies[at].picks,
@@ -98,17 +104,18 @@ impl Search<'_> {
         let stays: SmallVec<[u32; 8]> = (0..holders.len()).map(stays).collect();
         let mut best =
             Best { plan: None, limit, floor: self.prices.unit * (holders.len() as u64 - 1).max(1) };
-        let all = [Split::OneRow, Split::OneSlice, Split::Rows, Split::Lanes];
+        let by_rows = !can_flatten || want.picks.len() > TABLE_LANES as usize;
+        let all = &[Split::Rows, Split::OneSlice, Split::Lanes][usize::from(!by_rows)..];
         let steady = (0..holders.len()).rev().max_by_key(|&at| stays[at]).filter(|&at| stays[at] > 0);
         if let Some(holder) = steady.map(|at| holders[at]).filter(|_| holders != [Pick::CONSTANTS]) {
             let base = want.only(|lane, pick| {
                 pick.holder == holder && (holder == Pick::CONSTANTS || pick.index == lane)
             });
-            self.patch_each_way(want, &base, &all, &mut best);
+            self.patch_each_way(want, &base, all, &mut best);
         }
         let largest = (0..holders.len()).rev().max_by_key(|&at| tallies[at].picks)?;
         if holders.len() > 1 && tallies[largest].picks > stays[largest].max(1) {
-            self.patch_each_way(want, &want.only(|_, pick| pick.holder == holders[largest]), &all, &mut best);
+            self.patch_each_way(want, &want.only(|_, pick| pick.holder == holders[largest]), all, &mut best);
         } else if let [only] = *holders {
             // A splat with a few other lanes: on a scalable vector, there is no other way to say it.
             let last = want.filled().last()?.1;
@@ -117,8 +124,9 @@ impl Search<'_> {
                 self.patch_each_way(want, &want.only(|_, pick| pick == last), &[Split::Lanes], &mut best);
             }
         }
-        let splits: &[Split] = if want.has_holes() { &all } else { &all[2..] };
-        self.patch_each_way(want, &want.only(|_, _| false), splits, &mut best);
+        if by_rows {
+            self.patch_each_way(want, &want.only(|_, _| false), all, &mut best);
+        }
         best.plan
     }
 
@@ -144,11 +152,13 @@ impl Search<'_> {
             bounds.row(bounds.depth())
         };
         match split {
-            Split::OneRow | Split::OneSlice if missing.len() == 1 => None,
-            Split::OneRow => Some(smallvec::smallvec![row_around(missing)?]),
+            Split::OneSlice if missing.len() == 1 => None,
+
             Split::OneSlice => {
                 let bounds = Bounds::around(want.ty, missing.iter().copied())?;
-                Some(smallvec::smallvec![bounds.slice(bounds.depth())?])
+                Some(smallvec::smallvec![
+                    bounds.slice(bounds.depth()).or_else(|| bounds.row(bounds.depth()))?
+                ])
             }
             Split::Rows => {
                 let width = want.picks.len() as u32 / want.ty.sample_shape().first()?;

@@ -99,11 +99,13 @@ impl Best {
     }
 }
 
-/// Whether the op that uses a value is a shape_cast or comes after a preparation, which rules out another.
-#[derive(Clone, Copy, Default)]
-struct After {
-    reshape: bool,
-    preparation: bool,
+/// What a value is wanted for. The wider strategies seldom pay below the top, so they stay there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Result,
+    Operand,
+    /// The operand of a shape_cast, or a recipe over one, so that another would be wasted.
+    Reshaping,
 }
 
 impl<'a> Search<'a> {
@@ -119,7 +121,7 @@ impl<'a> Search<'a> {
     /// The cheapest plan for `want` that the search finds, if it costs less than `limit`.
     pub fn run(&mut self, want: Want, limit: Cost) -> Option<Plan> {
         self.fuel = BASE_FUEL + FUEL_PER_LANE * want.picks.len();
-        self.solve(want, limit)
+        self.solve_for(want, limit, Purpose::Result)
     }
 
     /// Whether the last run stopped short for want of fuel.
@@ -128,11 +130,11 @@ impl<'a> Search<'a> {
     }
 
     fn solve(&mut self, want: Want, limit: Cost) -> Option<Plan> {
-        self.solve_after(want, limit, After::default())
+        self.solve_for(want, limit, Purpose::Operand)
     }
 
     /// Among plans of one cost the earlier strategy wins, which is what makes the result canonical.
-    fn solve_after(&mut self, want: Want, limit: Cost, after: After) -> Option<Plan> {
+    fn solve_for(&mut self, want: Want, limit: Cost, purpose: Purpose) -> Option<Plan> {
         self.fuel = self.fuel.saturating_sub(want.picks.len());
         if self.fuel == 0 || limit == Cost::ZERO {
             return None;
@@ -174,13 +176,18 @@ impl<'a> Search<'a> {
             best.consider(|limit| self.tiles(want, &holders, false, limit));
         }
         best.consider(|limit| self.repeated(want, limit));
-        if let Some(holder) = only.filter(|_| !after.preparation) {
+        // Where everything can be flattened and shuffled, that bounds the cost, and inserts only improve on it.
+        let is_fixed = |&holder: &u32| holder == Pick::CONSTANTS || !self.holder(holder).ty.is_scalable();
+        let can_flatten = self.prices.flattens && !want.ty.is_scalable() && holders.iter().all(is_fixed);
+        if let Some(holder) = only.filter(|_| purpose == Purpose::Result) {
             best.consider(|limit| self.prepared(holder, want, limit));
         }
-        if !after.reshape {
-            best.consider(|limit| self.reshaped(want, &holders, limit, after));
+        if purpose != Purpose::Reshaping {
+            best.consider(|limit| self.reshaped(want, &holders, limit));
         }
-        best.consider(|limit| self.patched(want, &holders, limit));
+        if purpose == Purpose::Result || !can_flatten {
+            best.consider(|limit| self.patched(want, &holders, can_flatten, limit));
+        }
         if only.is_some() {
             best.consider(|limit| self.interleaved(want, limit));
         }
@@ -207,13 +214,12 @@ impl<'a> Search<'a> {
 
     /// A value in scope with exactly the wanted lanes.
     fn existing(&self, want: Want) -> Option<Plan> {
-        if want.picks.len() > TABLE_LANES as usize {
+        if want.picks.len() > TABLE_LANES as usize || want.has_holes() {
             return None;
         }
         let mut lanes = SmallVec::<[Lane; 16]>::new();
         for pick in want.picks {
             lanes.push(match pick.holder {
-                Pick::HOLES => Lane::POISON,
                 Pick::CONSTANTS => Lane::constant(pick.index),
                 holder => self.scope.store().get(self.holder(holder).lanes?, pick.index),
             });
@@ -262,9 +268,9 @@ impl<'a> Search<'a> {
     }
 
     /// `op` over one operand that is still to be found.
-    fn step_over(&mut self, op: Op, operand: Want, ty: Type, limit: Cost, after: After) -> Option<Plan> {
+    fn step_over(&mut self, op: Op, operand: Want, ty: Type, limit: Cost, purpose: Purpose) -> Option<Plan> {
         let price = self.prices.of_new(&op, &[operand.ty], ty)?;
-        let operand = self.solve_after(operand, limit - price, after)?;
+        let operand = self.solve_for(operand, limit - price, purpose)?;
         self.step(op, &[operand], ty)
     }
 }

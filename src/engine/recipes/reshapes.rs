@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::geometry::{Bounds, Piece};
-use super::{After, Best, Holder, Pick, Picks, Plan, Search, Want};
+use super::{Best, Holder, Pick, Picks, Plan, Purpose, Search, Want};
 use crate::engine::Cost;
 use crate::ir::{Dim, Ints, Op, Type};
 use crate::ops::{self, LaneMap};
@@ -34,19 +34,13 @@ impl Search<'_> {
             let ty =
                 if dropped == dims.len() { want.ty.element() } else { want.ty.with_dims(&dims[dropped..]) };
             let once = Want { ty, picks: &picks };
-            best.consider(|limit| self.step_over(Op::Broadcast, once, want.ty, limit, After::default()));
+            best.consider(|limit| self.step_over(Op::Broadcast, once, want.ty, limit, Purpose::Operand));
         }
         best.plan
     }
 
     /// A shape_cast of the same lanes, in a shape that suits a holder or else flat.
-    pub(super) fn reshaped(
-        &mut self,
-        want: Want,
-        holders: &[u32],
-        limit: Cost,
-        after: After,
-    ) -> Option<Plan> {
+    pub(super) fn reshaped(&mut self, want: Want, holders: &[u32], limit: Cost) -> Option<Plan> {
         let lanes = want.ty.min_lanes().filter(|_| want.ty.is_vector())?;
         let mut shapes = SmallVec::<[Dims; 8]>::new();
         let mut suggest = |row: &[Dim]| {
@@ -74,13 +68,7 @@ impl Search<'_> {
             best.consider(|limit| {
                 let ty = Some(want.ty.with_dims(&dims))
                     .filter(|ty| ty.sample_lanes() == want.ty.sample_lanes())?;
-                self.step_over(
-                    Op::ShapeCast,
-                    Want { ty, ..want },
-                    want.ty,
-                    limit,
-                    After { reshape: true, ..after },
-                )
+                self.step_over(Op::ShapeCast, Want { ty, ..want }, want.ty, limit, Purpose::Reshaping)
             });
         }
         best.plan
@@ -123,6 +111,7 @@ impl Search<'_> {
         limit: Cost,
         place: impl Fn(u32) -> Option<u32>,
     ) -> Option<Plan> {
+        let purpose = if op == Op::ShapeCast { Purpose::Reshaping } else { Purpose::Operand };
         let prepared = self.step(op, &[self.held(holder)], ty)?;
         let holder = self.pantry.holders.len() as u32;
         self.pantry.holders.push(Holder { part: prepared.part, ty, lanes: None });
@@ -130,8 +119,8 @@ impl Search<'_> {
             if pick.is_hole() { Some(pick) } else { Some(Pick { holder, index: place(pick.index)? }) }
         };
         let picks: Picks = want.picks.iter().map(moved).collect::<Option<_>>()?;
-        let after = After { reshape: false, preparation: true };
-        let plan = self.solve_after(Want { picks: &picks, ..want }, limit - prepared.cost, after)?;
+
+        let plan = self.solve_for(Want { picks: &picks, ..want }, limit - prepared.cost, purpose)?;
         Some(Plan { cost: plan.cost + prepared.cost, ..plan })
     }
 }

@@ -1,0 +1,37 @@
+//! The size of a module.
+
+use std::ops::{AddAssign, SubAssign};
+
+use crate::ir::{Ir, OpId};
+
+/// A number of ops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All ops, at any depth.
+    pub ops: usize,
+    /// The ops that [move lanes](crate::Op::is_move).
+    pub moves: usize,
+}
+
+impl Counts {
+    pub(super) fn of(ir: &Ir, ops: impl Iterator<Item = OpId>) -> Self {
+        let mut counts = Counts::default();
+        ops.for_each(|op| counts += Counts { ops: 1, moves: usize::from(ir[op].op.is_move()) });
+        counts
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.ops += other.ops;
+        self.moves += other.moves;
+    }
+}
+
+impl SubAssign for Counts {
+    fn sub_assign(&mut self, other: Counts) {
+        self.ops -= other.ops;
+        self.moves -= other.moves;
+    }
+}
