@@ -14,6 +14,7 @@ mod survey;
 mod target;
 mod tidy;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -41,7 +42,7 @@ const MAX_ROUNDS: usize = 48;
 /// Fewer ops than this are not worth starting threads for.
 const MIN_PARALLEL_OPS: usize = 2000;
 /// Islands differ widely in size, so a thread takes at most this many at a time.
-const MAX_BATCH: usize = 16;
+const MAX_BATCH: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -186,7 +187,9 @@ impl Run {
             let fingerprint = survey.fingerprint(ir, ops);
             (!settled.contains(&fingerprint)).then(|| (fingerprint, extract::extract(&around, ops)))
         };
-        let islands: Vec<&[OpId]> = islands.iter().collect();
+        // The large islands start first, so that the small ones can fill the other threads.
+        let mut islands: Vec<&[OpId]> = islands.iter().collect();
+        islands.sort_by_key(|ops| Reverse(ops.len() / MIN_PARALLEL_OPS));
         let results: Vec<_> = if islands.len() > 1 && order.ops.len() >= MIN_PARALLEL_OPS {
             islands.par_iter().with_max_len(MAX_BATCH).filter_map(extract).collect()
         } else {

@@ -3,11 +3,12 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
+use smallvec::SmallVec;
 
 use super::Counts;
 use super::graph::TABLE_LANES;
 use super::partition::{Groups, Partition};
-use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Value};
+use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Type, Value};
 use crate::ops::{self, Meaning};
 
 /// What the engine may do with an op.
@@ -26,15 +27,21 @@ pub enum Role {
 impl Role {
     fn of(ir: &Ir, order: &Order, id: OpId) -> Role {
         let op = &ir[id];
-        let types = (op.op != Op::Opaque)
-            .then(|| ir.types(op.operands.iter().copied()).zip(ir.types(op.results.iter())));
-        let Some((operands, results)) = types.flatten() else { return Role::Fixed(Effect::Writes) };
+        if matches!(op.op, Op::Opaque) {
+            return Role::Fixed(Effect::Writes);
+        }
+        let mut types = SmallVec::<[Type; 8]>::new();
+        for value in op.operands.iter().copied().chain(op.results.iter()) {
+            let Some(ty) = ir[value].ty else { return Role::Fixed(Effect::Writes) };
+            types.push(ty);
+        }
+        let (operands, results) = types.split_at(op.operands.len());
         let (effect, site) = (op.op.effect(operands.iter().copied()), order.site(ir, id));
         // In a graph region an op may use what comes later, or itself.
         let is_ordered = op.operands.iter().all(|&value| order.dominates(order.definition(ir, value), site));
         if order.is_frozen(op.block)
             || !is_ordered
-            || ops::check(&op.op, &operands, &results) != Ok(Meaning::Defined)
+            || ops::check(&op.op, operands, results) != Ok(Meaning::Defined)
         {
             Role::Fixed(effect)
         } else if op.annotated {

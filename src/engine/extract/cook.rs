@@ -4,7 +4,7 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::Extraction;
-use super::program::{Place, Program, SlotId, SlotIds, Source};
+use super::program::{Place, Program, SlotId, SlotIds, Source, signature};
 use crate::engine::Cost;
 use crate::engine::graph::{Head, Lane, LaneStore, TABLE_LANES};
 use crate::engine::recipes::{Holder, Part, Pick, Picks, Plan, Scope, Search, Step, Want};
@@ -13,7 +13,7 @@ use crate::ir::{Site, Type};
 /// How many moves in scope are tried as holders, of those that hold some wanted lanes.
 const MAX_HELPERS: usize = 3;
 /// How many moves in scope are looked at.
-const MAX_NEARBY: usize = 16;
+const MAX_NEARBY: usize = 12;
 
 pub type LaneList = SmallVec<[Lane; 16]>;
 
@@ -134,9 +134,9 @@ impl Extraction<'_> {
             .rev()
             .take(MAX_NEARBY)
             .chain(self.recent.iter().rev().take(MAX_NEARBY));
+        let wanted = signature(lanes);
         for slot in nearby.map(|&slot| program.current(slot)) {
-            let is_small = program.ty(slot).sample_lanes().is_some_and(|count| count <= TABLE_LANES);
-            if is_small
+            if program[slot].signature & wanted != 0
                 && program[slot].is_mapped
                 && program.is_free(slot)
                 && program.is_usable(slot, site)
@@ -160,7 +160,14 @@ impl Extraction<'_> {
                     *pick = Pick { holder, index: index as u32 };
                 }
             }
-            if let Some(plan) = self.search(Want { ty, picks: &picks }, site, limit) {
+            // One more holder is one more op, unless it is a base that inserts can start from.
+            let (before, after) =
+                (Want { ty, picks: &base }.holders().len(), Want { ty, picks: &picks }.holders().len());
+            let helper = self.program.ty(slot);
+            let is_promising = after < before
+                || helper == ty
+                || after == before && (after == 1 || helper.rank() <= ty.rank());
+            if is_promising && let Some(plan) = self.search(Want { ty, picks: &picks }, site, limit) {
                 (best, limit, base) = (Some(plan), plan.cost, picks);
             }
         }
@@ -224,9 +231,9 @@ impl Extraction<'_> {
 fn merit(program: &Program, slot: SlotId, ty: Type, wanted: &[Lane]) -> Option<u32> {
     let splat = [program.lane(slot, 0)];
     let held = program.graph.store().table(program[slot].lanes).unwrap_or(&splat);
-    let (mut found, mut missing) = (0, 0);
+    let (mut found, mut missing, signature) = (0, 0, program[slot].signature);
     for lane in wanted.iter().filter(|&&lane| lane != Lane::POISON) {
-        *(if held.contains(lane) { &mut found } else { &mut missing }) += 1;
+        *(if lane.bit() & signature != 0 && held.contains(lane) { &mut found } else { &mut missing }) += 1;
     }
     let suits = u32::from(program.ty(slot) == ty) + u32::from(program.ty(slot).rank() == ty.rank());
     (found > 1 || found > 0 && (missing == 0 || !program.ty(slot).is_vector())).then_some(4 * found + suits)

@@ -6,7 +6,7 @@
 use egg::Id;
 use smallvec::SmallVec;
 
-use crate::engine::graph::{Graph, Head, Lane, Lanes, Node};
+use crate::engine::graph::{Graph, Head, Lane, Lanes, Node, TABLE_LANES};
 use crate::engine::target::{Cost, Prices};
 use crate::ir::{Op, OpId, Order, Site, Type, Value};
 
@@ -24,6 +24,8 @@ pub struct Slot {
     args: SlotIds,
     pub node: Id,
     pub lanes: Lanes,
+    /// The [`signature`] of its lanes if it is a small move, and otherwise 0.
+    pub signature: u64,
     pub place: Place,
     pub source: Source,
     /// Whether it is a move that the lane analysis sees through.
@@ -158,12 +160,18 @@ impl<'a> Program<'a> {
         let is_mapped = op.is_move()
             && head.ty.sample_lanes().is_some()
             && !self.graph.store().get(lanes, 0).source().is_some_and(is_source);
+        let signature = match (lanes, self.graph.store().table(lanes)) {
+            _ if !is_mapped || head.ty.sample_lanes() > Some(TABLE_LANES) => 0,
+            (Lanes::Splat(lane), _) => signature(&[lane]),
+            (_, table) => signature(table.unwrap_or_default()),
+        };
         let state = State { uses: 0, is_live: matches!(source, Source::Outside(_)), replacement: None };
         self.slots.push(Slot {
             head,
             args,
             node,
             lanes,
+            signature,
             place,
             source,
             is_mapped,
@@ -241,6 +249,11 @@ impl<'a> Program<'a> {
             (self[slot].sibling, self[sibling].sibling) = (Some(sibling), Some(slot));
         }
     }
+}
+
+/// A bit for each lane that is not poison. Two lists share no lane if their signatures share no bit.
+pub fn signature(lanes: &[Lane]) -> u64 {
+    lanes.iter().filter(|&&lane| lane != Lane::POISON).fold(0, |bits, lane| bits | lane.bit())
 }
 
 fn size(op: &Op, operands: usize, ty: Type) -> u32 {

@@ -41,6 +41,11 @@ impl Lane {
         (self.0 >> 32 < Self::CONSTANTS).then(|| Id::from((self.0 >> 32) as usize))
     }
 
+    /// One bit of a word, the same for equal lanes. Nearby lanes of one source get different ones.
+    pub fn bit(self) -> u64 {
+        1u64.rotate_left(((self.0 >> 32) as u32).wrapping_mul(23).wrapping_add(self.index()))
+    }
+
     /// Its place in its source, or the number of its constant.
     pub fn index(self) -> u32 {
         self.0 as u32

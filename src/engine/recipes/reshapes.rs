@@ -54,7 +54,11 @@ impl Search<'_> {
         };
         for &holder in holders.iter().filter(|&&holder| holder != Pick::CONSTANTS).take(MAX_SUGGESTIONS) {
             let dims = self.holder(holder).ty.dims();
-            suggest(dims.get(1..).unwrap_or_default());
+            let row = dims.get(1..).unwrap_or_default();
+            // Lanes of several holders are worth another shape only if a shuffle can then take whole rows.
+            if holders.len() == 1 || want.ty.is_scalable() || self.has_whole_rows(want, row) {
+                suggest(row);
+            }
             if let [rows, columns] = *dims
                 && holders.len() == 1
                 && rows.size * columns.size == lanes

@@ -43,6 +43,9 @@ impl Search<'_> {
         }
         let width = want.picks.len() / want.ty.sample_shape()[0] as usize;
         let supplies: SmallVec<[Supply; 16]> = want.picks.chunks(width).map(|row| self.supply(row)).collect();
+        if supplies.len() == 1 && supplies[0] == Supply::Assembled {
+            return None;
+        }
         let mut by_supply: SmallVec<[u32; 16]> = (0..supplies.len() as u32).collect();
         by_supply.sort_by_key(|&at| supplies[at as usize]);
         let same_leaf = |&a: &u32, &b: &u32| match (supplies[a as usize], supplies[b as usize]) {
@@ -86,6 +89,13 @@ impl Search<'_> {
             spent = spent + leaves[before..].iter().map(|leaf| leaf.cost).sum();
         }
         (spent < limit).then(|| self.tree(&leaves, 0, &rows, want.ty))?
+    }
+
+    /// Whether all rows of this shape, or all but one, lie whole in some holder.
+    pub(super) fn has_whole_rows(&self, want: Want, row: &[Dim]) -> bool {
+        let width = row.iter().map(|dim| dim.size as usize).product();
+        let mut assembled = want.picks.chunks(width).filter(|row| self.supply(row) == Supply::Assembled);
+        want.picks.len() % width == 0 && assembled.nth(usize::from(want.picks.len() > 2 * width)).is_none()
     }
 
     fn supply(&self, row: &[Pick]) -> Supply {

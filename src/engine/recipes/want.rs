@@ -61,14 +61,25 @@ impl Want<'_> {
 
     /// The holders that it draws on, in increasing order, so with constants last.
     pub fn holders(&self) -> SmallVec<[u32; 8]> {
-        let mut holders = SmallVec::<[u32; 8]>::new();
-        for (_, pick) in self.filled() {
-            if !holders.iter().rev().take(4).any(|&seen| seen == pick.holder) {
-                holders.push(pick.holder);
+        // Nearly always a word has a bit for each.
+        let (mut low, mut high) = (0u64, SmallVec::<[u32; 8]>::new());
+        for pick in self.picks {
+            if pick.holder < u64::BITS {
+                low |= 1 << pick.holder;
+            } else if !pick.is_hole() && high.last() != Some(&pick.holder) {
+                high.push(pick.holder);
             }
         }
-        holders.sort_unstable();
-        holders.dedup();
+        if high.len() > 1 {
+            high.sort_unstable();
+            high.dedup();
+        }
+        let mut holders = SmallVec::new();
+        while low != 0 {
+            holders.push(low.trailing_zeros());
+            low &= low - 1;
+        }
+        holders.extend_from_slice(&high);
         holders
     }
 
