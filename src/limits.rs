@@ -16,6 +16,8 @@ pub const TYPE_DEPTH: Limit = Limit { what: "the nesting depth of element types"
 pub const TYPE_BYTES: Limit =
     Limit { what: "the length of a type without aliases, in bytes,", most: 1 << 20 };
 pub const RANK: Limit = Limit { what: "the rank of a type", most: 64 };
+pub const ITERATORS: Limit =
+    Limit { what: "the number of dimensions of an op's affine map", most: 2 * RANK.most };
 /// MLIR's own limit.
 pub const INTEGER_WIDTH: Limit = Limit { what: "the width of an integer type", most: (1 << 24) - 1 };
 /// MLIR counts lanes in a signed word.

@@ -1,6 +1,6 @@
 //! The main job, and `verify`: on one input or on many.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::args::{Filter, Inputs};
 use crate::diagnostic::Diagnostic;
 use crate::input::Input;
+use crate::progress::Progress;
 use crate::{diff, output, reports, split};
 
 pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
@@ -80,13 +81,21 @@ fn each_input(
     job: impl Fn(&Path, &Input) -> Result<Option<String>, Diagnostic> + Sync,
 ) -> Result<ExitCode, Diagnostic> {
     let files = &inputs.files;
-    let run = |path: &std::path::PathBuf| job(path, &Input::read(path)?);
-    let size = || files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum::<u64>();
-    let outcomes: Vec<_> = if files.len() > 1 && size() >= split::PARALLEL_BYTES {
+    let sizes = files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len());
+    let size: u64 = if files.len() > 1 { sizes.sum() } else { 0 };
+    let progress = Progress::new(size, files.len());
+    let run = |path: &PathBuf| {
+        let input = Input::read(path)?;
+        let outcome = job(path, &input);
+        progress.advance(input.bytes.len());
+        outcome
+    };
+    let outcomes: Vec<_> = if size >= split::PARALLEL_BYTES {
         files.par_iter().map(run).collect()
     } else {
         files.iter().map(run).collect()
     };
+    drop(progress);
     let mut status = ExitCode::SUCCESS;
     for outcome in outcomes {
         match outcome {

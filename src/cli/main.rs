@@ -8,6 +8,7 @@ mod filter;
 mod fuzz;
 mod input;
 mod output;
+mod progress;
 mod reports;
 #[cfg(feature = "spirv")]
 mod spirv;

@@ -6,6 +6,7 @@ use lanefold::Error;
 use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostic;
+use crate::progress::Progress;
 
 const SEPARATOR: &str = "// -----";
 /// Starting threads takes about as long as canonicalizing this much.
@@ -20,7 +21,12 @@ pub fn each_module<T: Send>(
     job: impl Fn(&str) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Diagnostic> {
     let cases = cases(text, is_split);
-    let run = |case: &Range<usize>| job(&text[case.clone()]);
+    let progress = Progress::new(text.len() as u64, cases.len());
+    let run = |case: &Range<usize>| {
+        let outcome = job(&text[case.clone()]);
+        progress.advance(case.len());
+        outcome
+    };
     let outcomes: Vec<_> = if cases.len() > 1 && text.len() as u64 >= PARALLEL_BYTES {
         cases.par_iter().map(run).collect()
     } else {

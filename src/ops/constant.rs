@@ -6,7 +6,14 @@ use crate::ir::{Bits, Constant, Type, TypeKind};
 pub fn check(constant: &Constant, result: Type) -> Verdict {
     require!(result.can_be_constant(), "an integer constant must be signless, not {result}");
     let lanes = match constant {
-        Constant::Unknown(_) => return Ok(Meaning::Defined),
+        Constant::Unknown(text) => {
+            let is_splat = text.starts_with("dense<") && !text.contains(',');
+            require!(
+                is_splat || !result.is_scalable(),
+                "a constant of the scalable {result} must be a splat"
+            );
+            return Ok(Meaning::Defined);
+        }
         Constant::Splat(bits) => std::slice::from_ref(bits),
         Constant::Dense(lanes) => {
             require!(!result.is_scalable(), "a constant of the scalable {result} must be a splat");

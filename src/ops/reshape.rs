@@ -2,7 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Axis, Meaning, Verdict, View, require, require_same_element, require_vector};
+use super::{
+    Axis, Meaning, Verdict, View, defined_if, require, require_same_element, require_vector, same_sizes,
+};
 use crate::ir::{Dim, Type};
 
 pub fn check_broadcast(source: Type, result: Type) -> Verdict {
@@ -72,8 +74,12 @@ pub fn check_transpose(order: &[i64], source: Type, result: Type) -> Verdict {
         "{order:?} is not a permutation of the {rank} dimensions of {source}"
     );
     let dims: SmallVec<[Dim; 4]> = order.iter().map(|&dim| source.dims()[dim as usize]).collect();
-    require!(result.dims() == &dims[..], "the result must be {}, not {result}", source.with_dims(&dims));
-    Ok(Meaning::Defined)
+    require!(
+        same_sizes(result.dims(), &dims),
+        "the result must be {}, not {result}",
+        source.with_dims(&dims)
+    );
+    defined_if(result.dims() == &dims[..])
 }
 
 pub fn transpose(order: &[i64], source: Type) -> View {

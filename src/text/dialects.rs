@@ -16,7 +16,7 @@ pub struct Known {
     pub assigns_arguments: bool,
     /// Its custom form is `%a, %b : type, type`.
     pub lists_types: bool,
-    /// Ops in its regions may leave out the name of a dialect that we do not know.
+    /// We do not know the habits of its dialect, whose name the ops in its regions may leave out.
     pub has_own_dialect: bool,
 }
 
@@ -29,6 +29,8 @@ impl Known {
         let is_module = matches!(dialect, "" | "builtin") && short == "module";
         let runs_once = is_structured && matches!(short, "if" | "index_switch" | "execute_region");
         let assigns_arguments = runs_once || is_structured && matches!(short, "for" | "while");
+        let is_ours =
+            matches!((dialect, short), ("func" | "cf" | "arith" | "math", _) | ("", "return" | "call"));
         let is_mask = name == "vector.mask";
         Known {
             traits: RegionTraits {
@@ -44,8 +46,11 @@ impl Known {
                 || assigns_arguments && short != "index_switch"
                 || is_structured && matches!(short, "forall" | "parallel"),
             assigns_arguments: assigns_arguments || is_mask,
-            lists_types: matches!((dialect, short), ("" | "func", "return") | ("scf" | "affine", "yield")),
-            has_own_dialect: !(is_open || is_module || matches!(dialect, "func" | "llvm" | "gpu")),
+            lists_types: matches!(
+                (dialect, short),
+                ("" | "func", "return") | ("scf" | "affine" | "vector", "yield")
+            ),
+            has_own_dialect: !(is_open || is_module || is_ours || matches!(dialect, "llvm" | "gpu")),
         }
     }
 }

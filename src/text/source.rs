@@ -127,6 +127,7 @@ impl Source {
     /// The text of an input op with `%` for each value, `{}` for each region, and no aliases or location.
     pub fn blanked(&self, ir: &Ir, op: OpId) -> String {
         let mut speller = Speller::new(&self.text, &self.aliases);
+        speller.enters_dialects = true;
         for (at, piece) in self.outside_regions(ir, op).enumerate() {
             if at > 0 {
                 speller.push_region();

@@ -6,6 +6,9 @@ use super::source::Aliases;
 use super::token::{Cursor, Token};
 use crate::limits;
 
+/// Each body that is entered is read once more, so deeper ones are copied as they are.
+const NESTED_BODIES: usize = 16;
+
 pub struct Speller<'a> {
     source: &'a str,
     aliases: &'a Aliases,
@@ -13,11 +16,20 @@ pub struct Speller<'a> {
     previous: Token,
     /// The bytes of alias definitions that have been read.
     expanded: u64,
+    /// Whether to look for aliases inside `#dialect.name<...>`. That can change what an unknown one means.
+    pub enters_dialects: bool,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(source: &'a str, aliases: &'a Aliases) -> Self {
-        Speller { source, aliases, text: String::new(), previous: Token::OpenParen, expanded: 0 }
+        Speller {
+            source,
+            aliases,
+            text: String::new(),
+            previous: Token::OpenParen,
+            expanded: 0,
+            enters_dialects: false,
+        }
     }
 
     /// Adds the tokens in `range`. Once it [is over the limit](Self::is_over_limit), aliases stay.
@@ -47,7 +59,18 @@ impl<'a> Speller<'a> {
                     if needs_space(self.previous, token, std::mem::take(&mut spaced)) {
                         self.text.push(' ');
                     }
-                    self.text.push_str(if token == Token::Value { "%" } else { slice });
+                    let body = slice.find('<').filter(|&body| {
+                        self.enters_dialects
+                            && cursors.len() < NESTED_BODIES
+                            && matches!(token, Token::Hash | Token::Bang)
+                            && slice[body..].contains(['#', '!'])
+                    });
+                    cursors.extend(body.map(|body| open(start + body..start + slice.len())));
+                    self.text.push_str(if token == Token::Value {
+                        "%"
+                    } else {
+                        &slice[..body.unwrap_or(slice.len())]
+                    });
                     self.previous = token;
                 }
             }

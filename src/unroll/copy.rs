@@ -59,7 +59,7 @@ fn unroll(ir: &mut Ir, unrolled: &Loop, trips: Trips, results: &mut Substitution
     for (carried, last) in carried.iter().zip(current) {
         let Some(result) = carried.result else { continue };
         results.insert(result, last);
-        if copies.get(&carried.next) == Some(&last) && ir[last].named_after == Some(carried.next) {
+        if ir[unrolled.op].results.len() == 1 && ir[last].named_after == Some(carried.next) {
             ir[last].named_after = Some(result);
         }
     }

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 use super::{Failure, Reader, Result};
 use crate::ir::{Access, Combiner, Constant, Flags, Function, Ints, Op, Type};
+use crate::limits;
+use crate::text::number;
 use crate::text::syntax::{FAST, FASTMATH};
 use crate::text::token::Token;
 
@@ -152,20 +154,20 @@ impl<'a> Reader<'a> {
                 self.cursor.bump();
             }
             "value" => attributes.value = Some(self.constant()?),
-            "offsets" => attributes.list = Some(self.each(Self::typed_integer)?),
-            "sizes" => attributes.sizes = Some(self.each(Self::typed_integer)?),
-            "strides" => attributes.strides = Some(self.each(Self::typed_integer)?),
-            "pos" => attributes.list = Some(Ints::from_elem(self.typed_integer()?, 1)),
+            "offsets" => attributes.list = Some(self.each(|this| this.typed_integer(64))?),
+            "sizes" => attributes.sizes = Some(self.each(|this| this.typed_integer(64))?),
+            "strides" => attributes.strides = Some(self.each(|this| this.typed_integer(64))?),
+            "pos" => attributes.list = Some(Ints::from_elem(self.typed_integer(64)?, 1)),
             "kind" => attributes.kind = Some(self.kind_attribute()?),
             "predicate" => {
-                attributes.predicate = Some(u8::try_from(self.typed_integer()?).unwrap_or(u8::MAX))
+                attributes.predicate = Some(u8::try_from(self.typed_integer(64)?).unwrap_or(u8::MAX))
             }
             "roundingmode" => {
-                attributes.flags.rounding = Some(u8::try_from(self.typed_integer()?).unwrap_or(u8::MAX))
+                attributes.flags.rounding = Some(u8::try_from(self.typed_integer(32)?).unwrap_or(u8::MAX))
             }
             "fastmath" => attributes.set_flags(name, self.enumerators("arith", name)?)?,
             "overflowFlags" => attributes.set_flags("overflow", self.enumerators("arith", "overflow")?)?,
-            "alignment" => attributes.access.alignment = Some(self.typed_integer()? as u64),
+            "alignment" => attributes.access.alignment = Some(self.typed_integer(64)? as u64),
             "nontemporal" => attributes.access.nontemporal = self.boolean()?,
             "in_bounds" => attributes.switches = Some(self.each(Self::boolean)?),
             "iterator_types" => attributes.switches = Some(self.each(Self::iterator_reduces)?),
@@ -194,17 +196,23 @@ impl<'a> Reader<'a> {
         self.integers_until(Token::Greater)
     }
 
-    fn typed_integer(&mut self) -> Result<i64> {
+    /// Reads an integer attribute of the type `i<width>`.
+    fn typed_integer(&mut self, width: u32) -> Result<i64> {
+        let start = self.cursor.start();
         let number = self.integer()?;
-        if self.cursor.eat(Token::Colon) {
-            self.ty()?;
+        let fits = if self.cursor.eat(Token::Colon) { self.ty()? == Type::int(width) } else { width == 64 };
+        if !fits {
+            return Err(Failure::syntax(
+                start..self.cursor.passed,
+                format!("this integer must have type i{width}"),
+            ));
         }
         Ok(number)
     }
 
     fn boolean(&mut self) -> Result<bool> {
         if self.cursor.token == Token::Int {
-            return Ok(self.typed_integer()? != 0);
+            return Ok(self.typed_integer(1)? != 0);
         }
         let truth = self.cursor.eat_word("true");
         if truth || self.cursor.eat_word("false") {
@@ -254,21 +262,33 @@ impl<'a> Reader<'a> {
         }
         let mut inputs = SmallVec::<[&str; 8]>::new();
         self.list_until(Token::CloseParen, |this| {
+            Failure::unless_within(limits::ITERATORS, inputs.len() as u64 + 1, this.cursor.range())?;
+            if inputs.contains(&this.cursor.slice()) {
+                return Err(this.expected("a new name for each dimension"));
+            }
             inputs.push(this.cursor.slice());
             this.expect(Token::Word, "the name of a dimension")
         })?;
-        Failure::unless_within(crate::limits::RANK, inputs.len() as u64 / 2, self.cursor.range())?;
         if !(self.cursor.eat(Token::Arrow) && self.cursor.eat(Token::OpenParen)) {
             return Err(Failure::UNMODELLED);
         }
         let mut results = SmallVec::new();
         self.list_until(Token::CloseParen, |this| {
-            let result = this.cursor.slice();
-            let input = inputs.iter().position(|&input| input == result);
+            let mut after = this.cursor.next();
+            if this.cursor.token == Token::Minus && after.token == Token::Int {
+                after.bump();
+            }
+            // MLIR simplifies an expression, and it may come out as a dimension.
+            if !matches!(after.token, Token::Comma | Token::CloseParen) {
+                return Err(Failure::UNMODELLED);
+            }
+            let input = inputs.iter().position(|&input| input == this.cursor.slice());
+            if input.is_none() && number::word(this.cursor.slice()) != Some(0) {
+                return Err(this.expected("a dimension of the map or 0"));
+            }
             results.push(input.map(|input| input as u32));
-            this.cursor.bump();
-            let is_whole = matches!(this.cursor.token, Token::Comma | Token::CloseParen);
-            if is_whole && (input.is_some() || result == "0") { Ok(()) } else { Err(Failure::UNMODELLED) }
+            this.cursor = after;
+            Ok(())
         })?;
         self.expect(Token::Greater, "`>`")?;
         Ok(Map { inputs: inputs.len(), results })

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::types::is_foreign;
 use super::{Failure, Reader, Result};
-use crate::ir::{Bits, Constant, Type, TypeKind};
+use crate::ir::{Bits, Constant, FloatFormat, Signedness, Type, TypeKind};
 use crate::limits;
 use crate::text::number;
 use crate::text::token::{Cursor, Token};
@@ -35,7 +35,7 @@ impl Reader<'_> {
             _ if is_bool => Type::int(1),
             _ if self.cursor.eat(Token::Colon) => self.ty()?,
             Token::Int => Type::int(64),
-            Token::Float => Type::float(crate::ir::FloatFormat::F64),
+            Token::Float => Type::float(FloatFormat::F64),
             _ => return Err(self.expected("`:` and the type of the elements")),
         };
         if is_foreign(ty) {
@@ -110,7 +110,10 @@ impl Reader<'_> {
         let bits = match (self.cursor.token, element.kind()) {
             (Token::Float, &TypeKind::Float(format)) => number::float(literal, negative, format),
             (Token::Int, TypeKind::Float(_)) if negative || !literal.starts_with("0x") => None,
-            (Token::Int, TypeKind::Index) if !negative => number::integer(literal, false, width - 1),
+            (Token::Int, TypeKind::Int(_, Signedness::Unsigned)) if negative => None,
+            (Token::Int, TypeKind::Index | TypeKind::Int(1.., Signedness::Signed)) if !negative => {
+                number::integer(literal, false, width - 1)
+            }
             (Token::Int, _) => number::integer(literal, negative, width),
             (Token::Word, TypeKind::Int(1, _)) if !negative && matches!(literal, "true" | "false") => {
                 Some(Bits::from(literal == "true"))

@@ -68,8 +68,9 @@ impl Reader<'_> {
                 if self.cursor.token == Token::OpenBrace {
                     self.dictionary(blank, Place::Dictionary, attributes)?;
                 }
-                // `ub.poison <value>`, or the properties of a later MLIR.
-                if self.cursor.token == Token::Less {
+                // `ub.poison <value>`, or a later MLIR's `<{name = value}>` or `name = value`.
+                let token = self.cursor.token;
+                if token == Token::Less || token == Token::Word && self.cursor.next().token == Token::Equal {
                     return Err(Failure::UNMODELLED);
                 }
             }

@@ -5,7 +5,7 @@ use super::opaque::require_result_count;
 use super::scope::Mention;
 use super::types::{has_spellings, is_foreign, outline};
 use super::{Failure, Head, Reader, Result};
-use crate::ir::{Function, MemoryKind, Op, OpId, Type};
+use crate::ir::{Function, MemoryKind, Op, OpId, Type, TypeKind};
 use crate::ops;
 use crate::text::token::{Cursor, Token};
 
@@ -34,7 +34,7 @@ impl Draft {
                 !self.types().any(|ty| is_tensor(ty) || ty.as_ref().starts_with("tensor<*"))
             }
             Op::Lanewise(_) => !self.types().any(is_foreign),
-            Op::Cast(_) => self.types().all(|ty| ty.memory().is_some()),
+            Op::Cast(_) => !self.types().any(|ty| matches!(ty.kind(), TypeKind::Other(_))),
             _ => true,
         };
         if is_modelled { Ok(()) } else { Err(Failure::UNMODELLED) }

@@ -21,7 +21,8 @@ pub struct OpenOp<'a> {
     pub depth: usize,
     /// How far the scope had got when it began.
     pub began: Mark,
-    has_symbol: bool,
+    /// After a symbol or an arrow, an unknown op can have names that are no values at all.
+    may_declare: bool,
 }
 
 /// A `%name` outside the regions of an opaque op.
@@ -52,7 +53,7 @@ impl<'a> Reader<'a> {
             recent_name: first_name,
             depth: 0,
             began: self.scope.mark(),
-            has_symbol: false,
+            may_declare: false,
         };
         if head.is_generic {
             return self.generic_start(op);
@@ -178,7 +179,7 @@ impl<'a> Reader<'a> {
                             op.depth =
                                 op.depth.checked_sub(1).ok_or_else(|| self.expected("an operation"))?;
                         }
-                        Token::Symbol => op.has_symbol = true,
+                        Token::Symbol | Token::Arrow => op.may_declare = op.known.has_own_dialect,
                         _ => {}
                     }
                     self.cursor.bump();
@@ -188,7 +189,7 @@ impl<'a> Reader<'a> {
     }
 
     fn header_name(&mut self, op: &OpenOp) -> Result {
-        let is_assigned = self.cursor.previous == Token::Equal;
+        let is_assigned = self.cursor.previous == Token::Equal && !op.may_declare;
         let mut mention = self.mention()?;
         if op.known.assigns_arguments {
             self.skip_location()?;
@@ -208,7 +209,7 @@ impl<'a> Reader<'a> {
         } else if is_assigned || mention.member > 0 || self.scope.is_defined(mention.name) {
             Role::Operand
         } else {
-            mention.may_dangle = assigns || is_typed && op.has_symbol;
+            mention.may_dangle = assigns || op.may_declare;
             Role::Undecided
         };
         self.header.push(HeaderName { mention, role });
@@ -223,16 +224,17 @@ impl<'a> Reader<'a> {
             let has_own = self.header[op.recent_name..].iter().any(|name| name.role != Role::Operand);
             let shares = !has_own && !op.known.traits.captures;
             let mut seen = FxHashSet::default();
-            for name in self.header[if shares { op.first_name } else { op.recent_name }..].iter_mut().rev() {
-                if name.role == Role::Undecided {
-                    self.scope.doubt(name.mention);
-                    name.role = Role::Argument;
-                }
-                if name.role == Role::Argument && (op.known.is_function || seen.insert(name.mention.name)) {
+            for name in &mut self.header[if shares { op.first_name } else { op.recent_name }..] {
+                if name.role != Role::Operand && (op.known.is_isolated || seen.insert(name.mention.name)) {
+                    if name.role == Role::Undecided {
+                        self.scope.doubt(name.mention);
+                    }
                     arguments.push(name.mention);
                 }
+                if name.role == Role::Undecided {
+                    name.role = Role::Argument;
+                }
             }
-            arguments.reverse();
         }
         op.recent_name = self.header.len();
         self.open_region(op, &arguments)

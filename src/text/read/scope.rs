@@ -273,6 +273,11 @@ impl Reader<'_> {
             let forward = &mut self.scope.forward[at as usize];
             self.scope.names[name].awaited = forward.previous;
             let mention = forward.mention;
+            let is_later_block = (at as usize) < self.frame.block_opened.forward;
+            let can_be_a_use = is_later_block || !self.ir[self.frame.region].traits.ordered;
+            if mention.may_dangle && !can_be_a_use {
+                continue;
+            }
             if let Waiter::Operand(op, operand) = std::mem::replace(&mut forward.waiter, Waiter::Settled) {
                 let value = self.resolve(op, &mention, binding)?;
                 self.ir[op].operands[operand] = value;
@@ -280,8 +285,7 @@ impl Reader<'_> {
                 self.capture_up_from(op);
             } else {
                 // If the name was a use of this value, the value must stay, under this name.
-                let traits = &mut self.ir[self.frame.region].traits;
-                traits.frozen |= !traits.ordered || (at as usize) < self.frame.block_opened.forward;
+                self.ir[self.frame.region].traits.frozen |= can_be_a_use;
             }
         }
         Ok(())

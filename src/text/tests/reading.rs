@@ -84,6 +84,15 @@ fn new_names_in_a_header_are_arguments_of_its_regions() {
 }
 
 #[test]
+fn an_unknown_op_can_tie_results_to_names_that_are_no_values() {
+    check_outline(
+        "x.func @declared(%a: i8) -> %a\nx.test @t(k = %k: i8) { x.use %k }\n\
+         func.func @f(%b: i8) { %0 = x.fill %b -> %0 as i8\n return }",
+        &["x.func", "x.test {}", "x.use %k", "func.func {}", "x.fill %b", "return"],
+    );
+}
+
+#[test]
 fn a_use_can_come_before_its_block() {
     check_outline(
         "func.func @f() { cf.br ^b\n^a: scf.if %c { x.use %c }\n x.invoke to ^z : () -> ()\n^b: %c = arith.constant true\n cf.br ^a\n^z: return }",
@@ -124,6 +133,7 @@ fn what_the_ir_cannot_hold_is_opaque() {
         "arith.addi %i, %i overflow<newer> : i8",
         "\"arith.addi\"(%i, %i) <{newer}> : (i8, i8) -> i8",
         "ub.poison <#x.partly> : i8",
+        "vector.extract_strided_slice %k offsets = [0], sizes = [1], strides = [1] : vector<2xi1> to vector<1xi1>",
         "tensor.cast %t : tensor<4xf32> to tensor<*xf32>",
         "vector.extract %p[0] : !llvm.ptr<0> from vector<2x!llvm.ptr>",
         "vector.broadcast %q : !llvm.ptr<0> to vector<2x!llvm.ptr<0>>",

@@ -1,0 +1,9 @@
+//! MLIR text, the builder and the command, as their users meet them.
+
+mod builder;
+mod command;
+mod files;
+mod limits;
+mod refusals;
+mod support;
+mod unrolling;
