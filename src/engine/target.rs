@@ -3,7 +3,9 @@
 use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 
-use crate::ir::{Op, Type, TypeKind};
+use smallvec::SmallVec;
+
+use crate::ir::{Op, Position, Type, TypeKind};
 
 /// A cost model, and the ops that a back end can take.
 ///
@@ -126,6 +128,31 @@ impl Llvm {
         let bits = last.size.saturating_mul(ty.constant_width().map_or(64, u64::from));
         leading.iter().fold(bits.div_ceil(Self::REGISTER_BITS), |count, dim| count.saturating_mul(dim.size))
     }
+
+    /// A register of the result is free if it is a register of an operand. Otherwise it takes an instruction
+    /// to rearrange one, or to join two.
+    fn shuffle(mask: &[i64], left: Type) -> u64 {
+        let lanes = (Self::REGISTER_BITS / left.constant_width().map_or(64, u64::from).max(8)).max(1) as i64;
+        let split = left.min_lanes().unwrap_or(0) as i64;
+        let place = |pick: i64| {
+            if pick < split {
+                (2 * (pick / lanes), pick % lanes)
+            } else {
+                (2 * ((pick - split) / lanes) + 1, (pick - split) % lanes)
+            }
+        };
+        let instructions = |picks: &[i64]| {
+            let (mut registers, mut is_in_place) = (SmallVec::<[i64; 32]>::new(), true);
+            for (at, (register, lane)) in
+                (0..).zip(picks).filter(|&(_, &pick)| pick >= 0).map(|(at, &pick)| (at, place(pick)))
+            {
+                is_in_place &= lane == at;
+                registers.extend((!registers.contains(&register)).then_some(register));
+            }
+            (registers.len() as u64).saturating_sub(1).max(u64::from(!is_in_place))
+        };
+        mask.chunks(lanes as usize).map(instructions).sum()
+    }
 }
 
 impl Target for Llvm {
@@ -139,6 +166,7 @@ impl Target for Llvm {
             Op::Extract(at) | Op::Insert(at) if at.is_static() => 1,
             Op::Extract(_) | Op::Insert(_) => Self::registers(operands[0]).max(registers).saturating_add(1),
             Op::Shuffle(_) if result.rank() > 1 => 0,
+            Op::Shuffle(mask) => Self::shuffle(mask, operands[0]),
             Op::Transpose(order) if order.last() != Some(&(order.len() as i64 - 1)) => {
                 lanes.saturating_mul(2)
             }
@@ -148,6 +176,7 @@ impl Target for Llvm {
             Op::InsertSlice(_) => Self::registers(operands[0]).saturating_mul(2),
             Op::ShapeCast => Self::registers(operands[0]).max(registers),
             Op::FromElements => lanes,
+            Op::Deinterleave => registers.saturating_mul(2),
             _ => registers,
         };
         // Among programs that lower alike, the smaller IR wins.
@@ -204,7 +233,7 @@ impl<'a> Prices<'a> {
     pub fn new(target: &'a dyn Target, forbidden: &'a [String]) -> Self {
         let (lane, pair) = (Type::f32(), Type::fixed(&[2], Type::f32()));
         let (square, swap) = (Type::fixed(&[2, 2], lane), Op::Shuffle([1, 0][..].into()));
-        let first = || Op::Extract(crate::ir::Position::at(&[0]));
+        let first = || Op::Extract(Position::at(&[0]));
         let unit = (target.price(&first(), &[square], pair))
             .min(target.price(&first(), &[pair], lane))
             .min(target.price(&swap, &[pair, pair], pair));

@@ -1,7 +1,7 @@
 //! Replaces moves by recipes: one root at a time, and all roots of a web of moves at once.
 
 use super::network::Networks;
-use super::program::{Program, SlotId, Source};
+use super::program::{Program, SlotId};
 use super::{Extraction, journal};
 use crate::engine::Cost;
 use crate::engine::graph::{Lane, TABLE_LANES};
@@ -15,7 +15,7 @@ const MAX_LANES: u32 = 1 << 20;
 /// A new dense constant may have this many lanes for each op or constant lane that it replaces.
 const DENSE_GROWTH: usize = 4;
 /// A move that only other moves use is replaced on its own only if at most this many ops go with it.
-const MAX_INNER_CONE: usize = 256;
+const MAX_INNER_CONE: usize = 64;
 
 /// How the live moves of a program are used.
 pub struct Webs {
@@ -78,7 +78,7 @@ impl Extraction<'_> {
             let is_root = roots[slot as usize];
             let is_shared = program[slot].state.uses > 1 && program.lane_count(slot) <= LANES_PER_OP;
             let is_small_part = webs.feeds_large[slot as usize] && program.lane_count(slot) <= LANES_PER_OP;
-            if program[slot].source != Source::New && (is_root || is_shared || is_small_part) {
+            if is_root || is_shared || is_small_part {
                 self.replan(slot, is_root, None);
             }
             if self.program[slot].state.is_live {
@@ -92,9 +92,11 @@ impl Extraction<'_> {
     pub(super) fn replan(&mut self, root: SlotId, is_root: bool, needed: Option<&[Lane]>) {
         let (place, ty) = (self.program[root].place, self.program.ty(root));
         self.transaction.begin(&mut self.program, root);
+        self.transaction.max_deaths = if is_root { usize::MAX } else { MAX_INNER_CONE };
         let uses = self.transaction.cut(&mut self.program, root);
         let attempt = |this: &mut Self| {
-            let is_modest = is_root || this.transaction.deaths <= MAX_INNER_CONE;
+            let is_modest =
+                this.transaction.deaths < std::mem::replace(&mut this.transaction.max_deaths, usize::MAX);
             (this.can_list(&[root]) && is_modest).then_some(())?;
             let takes_ties =
                 this.options.takes_ties && is_root && needed.is_none() && !this.is_unpacked(root);

@@ -33,6 +33,8 @@ pub struct Transaction {
     pub frontier: Vec<SlotId>,
     /// How many slots have died.
     pub deaths: usize,
+    /// A cut stops once this many have, and the transaction must then be taken back.
+    pub max_deaths: usize,
     pending: Vec<SlotId>,
 }
 
@@ -41,6 +43,8 @@ impl Transaction {
     pub fn begin(&mut self, program: &mut Program, root: SlotId) {
         (self.added, self.removed, self.deaths) = Default::default();
         self.repetition = Some(program.order.repetition(program[root].place.site.block));
+        self.max_deaths = usize::MAX;
+        self.pending.clear();
         self.undo.clear();
         self.orphans.clear();
         self.frontier.clear();
@@ -167,7 +171,7 @@ impl Transaction {
     /// Drops the uses that a dead slot has of its operands. Unless it is `thorough`, only moves die.
     pub fn release_args(&mut self, program: &mut Program, slot: SlotId, thorough: bool) {
         self.pending.push(slot);
-        while let Some(slot) = self.pending.pop() {
+        while let Some(slot) = self.pending.pop().filter(|_| self.deaths < self.max_deaths) {
             for index in 0..program.arity(slot) {
                 let arg = program.arg(slot, index);
                 let state = self.change(program, arg);
