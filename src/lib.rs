@@ -44,3 +44,8 @@ pub fn canonicalize(text: &str) -> Result<String, Error> {
     Canonicalizer::new().run(&mut module)?;
     Ok(module.to_string())
 }
+
+/// The examples of the manual run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
