@@ -25,6 +25,8 @@ struct Family {
     rows: Vec<Row>,
     /// For each root and lane: the number of its row, and the lane of that row.
     picks: Vec<Vec<Option<(u32, u32)>>>,
+    /// How many lanes the longest row has.
+    width: usize,
 }
 
 /// A vector of a network: its slot, and the `(row, lane of the row)` that each of its lanes holds.
@@ -116,17 +118,26 @@ impl Family {
         };
         let picks =
             roots.iter().map(|&root| program.lanes(root).into_iter().map(&mut pick).collect()).collect();
-        Family { roots, rows: rows.into_iter().collect(), picks }
+        let width = |&(class, _): &Row| program.graph.facts(class).ty.sample_shape().last().copied();
+        let width = rows.iter().filter_map(width).max().unwrap_or(1) as usize;
+        Family { roots, rows: rows.into_iter().collect(), picks, width }
     }
 
     fn levels(&self) -> u32 {
         self.rows.len().next_power_of_two().ilog2()
     }
 
-    /// A vector of this level serves the roots that agree modulo this. They part as late as they can.
+    /// A vector of this level serves the roots that agree modulo this. They part as late as they can, but a
+    /// vector does not grow longer than the rows and the roots are.
     fn modulus(&self, level: u32) -> usize {
-        let splits = self.roots.len().next_power_of_two().ilog2();
-        1 << (level + splits).saturating_sub(self.levels()).min(level)
+        let (roots, splits) = (self.roots.len(), self.roots.len().next_power_of_two().ilog2());
+        let mut modulus = 1 << (level + splits).saturating_sub(self.levels()).min(level);
+        let lanes_of_root = (self.picks[0].len() << level).div_ceil(self.rows.len());
+        while modulus < roots && roots.div_ceil(modulus) * lanes_of_root > self.width.max(self.picks[0].len())
+        {
+            modulus *= 2;
+        }
+        modulus
     }
 }
 
@@ -181,8 +192,10 @@ impl Router<'_, '_> {
         let wire = if level == 0 {
             Wire { slot: self.row(self.family.rows[group])?, holds: None }
         } else {
-            let lanes = self.lanes(level, group, member % modulus, modulus);
+            let mut lanes = self.lanes(level, group, member % modulus, modulus);
             let holds = lanes.iter().flatten().copied().zip(0..).collect();
+            // Only a shuffle of two vectors of one type lowers to one LLVM shuffle.
+            lanes.resize(lanes.len().max(self.family.width), None);
             Wire { slot: self.shuffle(level, group, member, &lanes)?, holds: Some(holds) }
         };
         self.wires.insert(key, wire);
