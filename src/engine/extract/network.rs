@@ -25,7 +25,7 @@ struct Family {
     rows: Vec<Row>,
     /// For each root and lane: the number of its row, and the lane of that row.
     picks: Vec<Vec<Option<(u32, u32)>>>,
-    /// How many lanes the longest row has.
+    /// How many lanes the longest row has, unless that is far more than a root.
     width: usize,
 }
 
@@ -116,10 +116,10 @@ impl Family {
             let row = row_of(program, lane).flatten()?;
             Some((rows.insert_full(row).0 as u32, lane.index() - row.1))
         };
-        let picks =
+        let picks: Vec<Vec<_>> =
             roots.iter().map(|&root| program.lanes(root).into_iter().map(&mut pick).collect()).collect();
         let width = |&(class, _): &Row| program.graph.facts(class).ty.sample_shape().last().copied();
-        let width = rows.iter().filter_map(width).max().unwrap_or(1) as usize;
+        let width = (rows.iter().filter_map(width).max().unwrap_or(1) as usize).min(2 * picks[0].len());
         Family { roots, rows: rows.into_iter().collect(), picks, width }
     }
 
