@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Extraction;
 use super::program::{Place, Program, SlotId, SlotIds, Source, signature};
 use crate::engine::Cost;
-use crate::engine::graph::{Head, Lane, LaneStore, TABLE_LANES};
+use crate::engine::graph::{Head, Lane, LaneStore, Lanes, TABLE_LANES};
 use crate::engine::recipes::{Holder, Part, Pick, Picks, Plan, Scope, Search, Step, Want};
 use crate::ir::{Site, Type};
 
@@ -14,6 +14,9 @@ use crate::ir::{Site, Type};
 const MAX_HELPERS: usize = 3;
 /// How many moves in scope are looked at.
 const MAX_NEARBY: usize = 12;
+
+/// How many of the wanted lanes a move is judged by.
+const MAX_SAMPLE: usize = 16;
 
 pub type LaneList = SmallVec<[Lane; 16]>;
 
@@ -32,17 +35,22 @@ impl Scope for At<'_, '_> {
 impl Program<'_> {
     /// All lanes of a slot that has a number of them.
     pub fn lanes(&self, slot: SlotId) -> LaneList {
-        match self.graph.store().table(self[slot].lanes) {
-            Some(table) => LaneList::from_slice(table),
-            None => (0..self.ty(slot).sample_lanes().unwrap_or(0)).map(|at| self.lane(slot, at)).collect(),
+        let count = self.ty(slot).sample_lanes().unwrap_or(0);
+        match (self[slot].lanes, self.graph.store().table(self[slot].lanes)) {
+            (_, Some(table)) => LaneList::from_slice(table),
+            (Lanes::Splat(lane), _) => smallvec::smallvec![lane; count as usize],
+            _ => (0..count).map(|at| self.lane(slot, at)).collect(),
         }
     }
 
     /// The slots that `lanes` come from, in order of definition, if an op at `site` can use them all.
     pub fn sources(&self, lanes: &[Lane], site: Site) -> Option<SmallVec<[(Id, SlotId); 8]>> {
         let mut sources = SmallVec::<[(Id, SlotId); 8]>::new();
+        let mut last = None;
         for class in lanes.iter().filter_map(|lane| lane.source()) {
-            if !sources.iter().rev().take(4).any(|&(seen, _)| seen == class) {
+            if last.replace(class) != Some(class)
+                && !sources.iter().rev().take(4).any(|&(seen, _)| seen == class)
+            {
                 sources.push((class, 0));
             }
         }
@@ -66,6 +74,12 @@ impl Program<'_> {
 impl Extraction<'_> {
     /// The cheapest way found to have `lanes` at `site`, if it costs less than `limit`. Poison lanes are holes.
     pub(super) fn plan(&mut self, ty: Type, lanes: &[Lane], site: Site, limit: Cost) -> Option<Plan> {
+        if lanes.len() <= TABLE_LANES as usize
+            && limit > Cost::ZERO
+            && let Some(slot) = At(&self.program, site).existing(ty, lanes)
+        {
+            return Some(Plan { part: Part::Existing(slot), ty, cost: Cost::ZERO });
+        }
         let sources = self.program.sources(lanes, site)?;
         self.pantry.holders.clear();
         self.pantry.steps.clear();
@@ -147,7 +161,8 @@ impl Extraction<'_> {
             }
         }
         helpers.sort_by_key(|&(merit, _)| std::cmp::Reverse(merit));
-        let (mut best, mut base) = (None, picks);
+        helpers.first()?;
+        let (mut before, mut best, mut base) = (Want { ty, picks: &picks }.holders().len(), None, picks);
         for &(_, slot) in helpers.iter().take(MAX_HELPERS) {
             let (holder, held) = (self.pantry.holders.len() as u32, self.program.lanes(slot));
             self.pantry.holders.push(self.program.holder(slot));
@@ -161,14 +176,13 @@ impl Extraction<'_> {
                 }
             }
             // One more holder is one more op, unless it is a base that inserts can start from.
-            let (before, after) =
-                (Want { ty, picks: &base }.holders().len(), Want { ty, picks: &picks }.holders().len());
+            let after = Want { ty, picks: &picks }.holders().len();
             let helper = self.program.ty(slot);
             let is_promising = after < before
                 || helper == ty
                 || after == before && (after == 1 || helper.rank() <= ty.rank());
             if is_promising && let Some(plan) = self.search(Want { ty, picks: &picks }, site, limit) {
-                (best, limit, base) = (Some(plan), plan.cost, picks);
+                (best, limit, base, before) = (Some(plan), plan.cost, picks, after);
             }
         }
         best
@@ -232,7 +246,7 @@ fn merit(program: &Program, slot: SlotId, ty: Type, wanted: &[Lane]) -> Option<u
     let splat = [program.lane(slot, 0)];
     let held = program.graph.store().table(program[slot].lanes).unwrap_or(&splat);
     let (mut found, mut missing, signature) = (0, 0, program[slot].signature);
-    for lane in wanted.iter().filter(|&&lane| lane != Lane::POISON) {
+    for lane in wanted.iter().filter(|&&lane| lane != Lane::POISON).take(MAX_SAMPLE) {
         *(if lane.bit() & signature != 0 && held.contains(lane) { &mut found } else { &mut missing }) += 1;
     }
     let suits = u32::from(program.ty(slot) == ty) + u32::from(program.ty(slot).rank() == ty.rank());

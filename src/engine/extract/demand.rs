@@ -17,7 +17,10 @@ const _: () = assert!(TABLE_LANES <= Mask::BITS);
 impl Extraction<'_> {
     pub(super) fn drop_unread_lanes(&mut self) {
         let program = &self.program;
-        if !program.ids().any(|slot| passes_lanes(program, slot)) {
+        let reads_in_part = |user: SlotId| {
+            program.is_plannable(user) && program.args(user).any(|arg| passes_lanes(program, arg))
+        };
+        if !program.ids().any(reads_in_part) {
             return;
         }
         let users_first: Vec<SlotId> = program.in_order().into_iter().rev().collect();

@@ -5,11 +5,12 @@
 
 use egg::Id;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Extraction;
 use super::program::{Program, SlotId};
 use super::replan::LANES_PER_OP;
-use crate::engine::graph::Lane;
+use crate::engine::graph::{Lane, Lanes};
 use crate::engine::recipes::static_position;
 use crate::ir::{Op, Position, Type};
 
@@ -53,10 +54,23 @@ impl Networks {
         let mut groups: Vec<Vec<SlotId>> = Vec::new();
         for &root in roots {
             let is_row = program.ty(root).rank() == 1 && !program.ty(root).is_scalable();
-            if is_row && (3..=LANES_PER_OP).contains(&program.lane_count(root)) && roots.len() > 1 {
-                let rows =
-                    program.lanes(root).iter().map(|&lane| row_of(program, lane)).collect::<Option<Vec<_>>>();
-                let mut rows: Vec<Row> = rows.into_iter().flatten().flatten().collect();
+            if is_row
+                && (3..=LANES_PER_OP).contains(&program.lane_count(root))
+                && roots.len() > 1
+                && !matches!(program[root].lanes, Lanes::Splat(_))
+            {
+                let mut rows = SmallVec::<[Row; 8]>::new();
+                let mut finder = RowFinder::new(program);
+                let mut add = |lane: Lane| {
+                    lane == Lane::POISON
+                        || finder
+                            .row(lane)
+                            .inspect(|&row| rows.extend((rows.last() != Some(&row)).then_some(row)))
+                            .is_some()
+                };
+                if !program.lanes(root).into_iter().all(&mut add) {
+                    continue;
+                }
                 rows.sort_unstable();
                 rows.dedup();
                 if rows.len() >= 3 {
@@ -98,22 +112,36 @@ impl Networks {
     }
 }
 
-/// The row that holds `lane`: `Some(None)` for poison, and `None` for a lane that no network carries.
-fn row_of(program: &Program, lane: Lane) -> Option<Option<Row>> {
-    if lane == Lane::POISON {
-        return Some(None);
+/// Finds the rows of lanes, which mostly come in runs of one source.
+struct RowFinder<'p, 'a> {
+    program: &'p Program<'a>,
+    /// The last source, and the length of its rows.
+    last: Option<(Id, u32)>,
+}
+
+impl<'p, 'a> RowFinder<'p, 'a> {
+    fn new(program: &'p Program<'a>) -> Self {
+        RowFinder { program, last: None }
     }
-    let ty = program.graph.facts(lane.source()?).ty;
-    let width = ty.sample_shape().last().filter(|_| !ty.is_scalable())?;
-    Some(Some((lane.source()?, lane.index() / width * width)))
+
+    /// `None` for a lane that is not in a row of a fixed vector.
+    fn row(&mut self, lane: Lane) -> Option<Row> {
+        let source = lane.source()?;
+        if self.last.is_none_or(|(last, _)| last != source) {
+            let ty = self.program.graph.facts(source).ty;
+            self.last = Some((source, *ty.sample_shape().last().filter(|_| !ty.is_scalable())?));
+        }
+        self.last.map(|(_, width)| (source, lane.index() - lane.index() % width))
+    }
 }
 
 impl Family {
     fn new(program: &Program, mut roots: Vec<SlotId>) -> Self {
-        roots.sort_by_key(|&root| program.lanes(root).iter().map(|lane| lane.index()).min());
+        roots.sort_by_cached_key(|&root| program.lanes(root).iter().map(|lane| lane.index()).min());
         let mut rows = indexmap::IndexSet::<Row, rustc_hash::FxBuildHasher>::default();
+        let mut finder = RowFinder::new(program);
         let mut pick = |lane: Lane| {
-            let row = row_of(program, lane).flatten()?;
+            let row = finder.row(lane)?;
             Some((rows.insert_full(row).0 as u32, lane.index() - row.1))
         };
         let picks: Vec<Vec<_>> =

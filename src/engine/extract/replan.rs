@@ -140,14 +140,19 @@ impl Extraction<'_> {
         lanes <= LANES_PER_OP * weight
     }
 
-    /// Rebuilds each web of moves from its sources, so that what its roots share can go too.
+    /// Rebuilds each web of moves from its sources, so that what its roots share can go too. A root stays in
+    /// any case, so it does not tie its users together.
     pub(super) fn replan_webs(&mut self) {
         let (program, webs) = (&self.program, Webs::new(&self.program));
         let mut partition = Partition::new(program.slots.len());
         let mut roots: Vec<SlotId> = Vec::new();
         for user in program.ids().filter(|&user| program.is_plannable(user)) {
             let sibling = program[user].sibling.filter(|&sibling| program.is_plannable(sibling));
-            for other in program.args(user).filter(|&arg| program.is_inner(arg, user)).chain(sibling) {
+            for other in program
+                .args(user)
+                .filter(|&arg| program.is_inner(arg, user) && !webs.is_root(program, arg))
+                .chain(sibling)
+            {
                 partition.join(other, user);
             }
             roots.extend(webs.is_root(program, user).then_some(user));

@@ -151,6 +151,11 @@ impl Extraction<'_> {
         let suits = |&root: &SlotId| {
             program.is_plannable(root)
                 && program.lane_count(root) <= LANES_PER_OP
+                && program.lane(root, 0).source().is_none_or(|class| {
+                    program
+                        .available(class, program[root].place.site)
+                        .is_some_and(|slot| program.is_computation(slot))
+                })
                 && program.computations(&program.lanes(root), program[root].place).is_some()
         };
         if !roots.iter().all(suits) {

@@ -143,13 +143,15 @@ impl LaneStore {
             LaneMap::Rows { mask, .. } => mask.len(),
             _ => operands.len(),
         };
-        if count <= TABLE_LANES.max(spelled_out as u32) {
-            return Some(self.tabulate(&map, operands, count));
-        }
-        let has_holes = matches!(&map, LaneMap::Rows { mask, .. } if mask.contains(&-1));
-        if matches!(operands[0], Lanes::Splat(_)) && operands.iter().all(|&o| o == operands[0]) && !has_holes
+        let has_holes = || matches!(&map, LaneMap::Rows { mask, .. } if mask.contains(&-1));
+        if matches!(operands[0], Lanes::Splat(_))
+            && operands.iter().all(|&o| o == operands[0])
+            && !has_holes()
         {
             return Some(operands[0]);
+        }
+        if count <= TABLE_LANES.max(spelled_out as u32) {
+            return Some(self.tabulate(&map, operands, count));
         }
         if let LaneMap::Overwrite(window) = &map
             && let Some(patched) = self.patch(window, operands[0], operands[1], count)

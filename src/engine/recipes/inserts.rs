@@ -43,13 +43,16 @@ impl Search<'_> {
     /// Without `slices`, those that a shuffle could take are left to that recipe.
     pub(super) fn tiles(&mut self, want: Want, holders: &[u32], slices: bool, limit: Cost) -> Option<Plan> {
         let size = |holder: u32| self.holder(holder).ty.sample_lanes();
-        let mut candidates: SmallVec<[(u32, Tally); 8]> = (holders
-            .iter()
-            .copied()
-            .zip(tallies(want, holders)))
-        .filter(|&(holder, tally)| holder != Pick::CONSTANTS && Some(tally.picks) <= size(holder))
-        .filter(|&(holder, _)| size(holder) <= want.ty.sample_lanes() && self.holder(holder).ty != want.ty)
-        .collect();
+        let may_fit = |holder: u32| {
+            holder != Pick::CONSTANTS
+                && size(holder) <= want.ty.sample_lanes()
+                && self.holder(holder).ty != want.ty
+        };
+        holders.iter().find(|&&holder| may_fit(holder))?;
+        let mut candidates: SmallVec<[(u32, Tally); 8]> =
+            (holders.iter().copied().zip(tallies(want, holders)))
+                .filter(|&(holder, tally)| may_fit(holder) && Some(tally.picks) <= size(holder))
+                .collect();
         let is_slice = |holder: u32| self.holder(holder).ty.rank() == want.ty.rank();
         if !slices {
             // If that changes nothing, the run with slices has been here.
@@ -95,6 +98,10 @@ impl Search<'_> {
         can_flatten: bool,
         limit: Cost,
     ) -> Option<Plan> {
+        // What a single insert can do, `tiles` has done.
+        if can_flatten && limit <= self.prices.unit * 2 {
+            return None;
+        }
         let tallies = tallies(want, holders);
         let stays = |at: usize| match holders[at] {
             Pick::CONSTANTS => tallies[at].picks,

@@ -118,7 +118,8 @@ impl<'a> Search<'a> {
         Search { pantry, prices, scope, dense_lanes, fuel: 0 }
     }
 
-    /// The cheapest plan for `want` that the search finds, if it costs less than `limit`.
+    /// The cheapest plan for `want` that the search finds, if it costs less than `limit`. The caller has
+    /// looked for the very value in scope.
     pub fn run(&mut self, want: Want, limit: Cost) -> Option<Plan> {
         self.fuel = BASE_FUEL + FUEL_PER_LANE * want.picks.len();
         self.solve_for(want, limit, Purpose::Result)
@@ -150,8 +151,8 @@ impl<'a> Search<'a> {
             [only] => Some(only),
             _ => None,
         };
-        if let Some(free) = only.and_then(|holder| self.itself(holder, want)).or_else(|| self.existing(want))
-        {
+        let in_scope = || (purpose == Purpose::Operand).then(|| self.existing(want))?;
+        if let Some(free) = only.and_then(|holder| self.itself(holder, want)).or_else(in_scope) {
             return Some(free);
         }
         let mut best = Best { plan: None, limit, floor: self.floor(want, &holders) };
@@ -173,7 +174,9 @@ impl<'a> Search<'a> {
             best.consider(|limit| self.interleaved(want, limit));
             best.consider(|limit| self.shuffled(want, &holders, limit));
             best.consider(|limit| self.concatenated(want, limit));
-            best.consider(|limit| self.tiles(want, &holders, false, limit));
+            if holders.len() > 2 {
+                best.consider(|limit| self.tiles(want, &holders, false, limit));
+            }
         }
         best.consider(|limit| self.repeated(want, limit));
         // Where everything can be flattened and shuffled, that bounds the cost, and inserts only improve on it.

@@ -41,9 +41,24 @@ impl Search<'_> {
         if holders.iter().any(|&holder| holder != Pick::CONSTANTS && self.holder(holder).ty.is_scalable()) {
             return None;
         }
+        if row_dims.is_empty()
+            && holders.len() <= 2
+            && holders.iter().all(|&holder| holder != Pick::CONSTANTS && self.holder(holder).ty.rank() == 1)
+        {
+            // The most common case needs no sorting into leaves.
+            let row = |pick: &Pick| {
+                (!pick.is_hole()).then(|| Row { leaf: u32::from(pick.holder != holders[0]), row: pick.index })
+            };
+            let leaves: SmallVec<[Plan; 2]> = holders.iter().map(|&holder| self.held(holder)).collect();
+            return self.tree(&leaves, 0, &want.picks.iter().map(row).collect::<Rows>(), want.ty);
+        }
         let width = want.picks.len() / want.ty.sample_shape()[0] as usize;
         let supplies: SmallVec<[Supply; 16]> = want.picks.chunks(width).map(|row| self.supply(row)).collect();
-        if supplies.len() == 1 && supplies[0] == Supply::Assembled {
+        let repeats = || {
+            (1..supplies.len().min(16))
+                .any(|at| want.picks.chunks(width).take(at).any(|row| row[0] == want.picks[at * width]))
+        };
+        if supplies.iter().all(|&supply| supply == Supply::Assembled) && !repeats() {
             return None;
         }
         let mut by_supply: SmallVec<[u32; 16]> = (0..supplies.len() as u32).collect();
