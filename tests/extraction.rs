@@ -1,0 +1,194 @@
+//! What extraction achieves on families of programs, and what a run reports.
+
+use std::collections::BTreeMap;
+
+use lanefold::{
+    Builder, Canonicalizer, Error, Expr, Llvm, Module, Op, OpRef, Rule, RuleKind, Spirv, Type, Value,
+    soundness::Checker,
+};
+
+fn f32s(sizes: &[u64]) -> Type {
+    Type::fixed(sizes, Type::f32())
+}
+
+/// A function of these arguments that returns what `body` makes of them.
+fn function(arguments: &[Type], body: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>) -> Module {
+    let mut builder = Builder::new();
+    let arguments = builder.function("f", arguments).unwrap();
+    let results = body(&mut builder, &arguments);
+    builder.ret(&results).unwrap();
+    builder.finish().unwrap()
+}
+
+/// How often each op occurs in the output, literals aside. The output must refine the input.
+fn ops_after(canonicalizer: Canonicalizer, input: &Module) -> BTreeMap<String, usize> {
+    let mut output = input.clone();
+    canonicalizer.verify_each(true).run(&mut output).unwrap();
+    assert!(Checker::new().run(input, &output).unwrap()[0].verdict.holds(), "{output}");
+    counts(&output)
+}
+
+fn counts(module: &Module) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    let is_counted = |op: &OpRef| *op.op() != Op::Opaque && !op.op().is_literal();
+    for op in module.ops().flat_map(OpRef::body).filter(is_counted) {
+        *counts.entry(op.name().to_owned()).or_default() += 1;
+    }
+    counts
+}
+
+fn only(name: &str, count: usize) -> BTreeMap<String, usize> {
+    BTreeMap::from([(name.to_owned(), count)])
+}
+
+/// `rows` vectors of `columns` lanes, turned lane by lane into `columns` vectors of `rows` lanes.
+fn transpose_by_lanes(rows: u64, columns: u64) -> Module {
+    function(&vec![f32s(&[columns]); rows as usize], |builder, sources| {
+        let column = |column: i64| {
+            let lanes: Vec<Value> =
+                sources.iter().map(|&row| builder.extract(row, &[column]).unwrap()).collect();
+            builder.op(Op::FromElements, &lanes, f32s(&[rows])).unwrap()
+        };
+        (0..columns as i64).map(column).collect()
+    })
+}
+
+#[test]
+fn a_transpose_between_rows_is_a_network_of_log_depth() {
+    for (rows, columns, shuffles) in [(4, 4, 8), (8, 8, 24), (12, 12, 48), (16, 16, 64), (32, 32, 160)] {
+        let ops = ops_after(Canonicalizer::new().target(Llvm), &transpose_by_lanes(rows, columns));
+        assert_eq!(ops, only("vector.shuffle", shuffles), "{rows}x{columns}");
+    }
+}
+
+#[test]
+fn a_network_serves_any_number_of_rows() {
+    for (rows, columns) in (3..12).flat_map(|rows| (2..12).map(move |columns| (rows, columns))) {
+        let ops = ops_after(Canonicalizer::new().target(Llvm), &transpose_by_lanes(rows, columns));
+        // A level has under twice as many shuffles as a side has lanes, and a tree for each row is never better.
+        let levels = u64::from(rows.next_power_of_two().ilog2());
+        assert!(
+            ops.values().sum::<usize>() as u64 <= (2 * rows.max(columns) * levels).min(columns * (rows - 1)),
+            "{rows}x{columns}: {ops:?}"
+        );
+    }
+}
+
+#[test]
+fn a_large_vector_that_is_transposed_lane_by_lane_is_one_transpose() {
+    let input = function(&[f32s(&[40, 50])], |builder, arguments| {
+        let mut result = builder.op(Op::Poison, &[], f32s(&[50, 40])).unwrap();
+        for (row, column) in (0..40).flat_map(|row| (0..50).map(move |column| (row, column))) {
+            let lane = builder.extract(arguments[0], &[row, column]).unwrap();
+            result = builder.insert(lane, result, &[column, row]).unwrap();
+        }
+        vec![result]
+    });
+    assert_eq!(ops_after(Canonicalizer::new(), &input), only("vector.transpose", 1));
+    for canonicalizer in [Canonicalizer::new().target(Llvm), Canonicalizer::new().target(Spirv)] {
+        let ops = ops_after(canonicalizer, &input);
+        assert!(!ops.contains_key("vector.transpose") && !ops.contains_key("vector.shape_cast"), "{ops:?}");
+    }
+}
+
+#[test]
+fn each_link_of_a_long_chain_of_inserts_keeps_its_own_lanes() {
+    let input = function(&[f32s(&[300]), Type::f32(), f32s(&[3])], |builder, arguments| {
+        let (mut vector, mut read) = (arguments[0], Vec::new());
+        for link in 0..200 {
+            vector = if link % 2 == 0 {
+                builder.insert(arguments[1], vector, &[link * 7 % 300]).unwrap()
+            } else {
+                builder
+                    .op(Op::InsertSlice([link * 11 % 297][..].into()), &[arguments[2], vector], f32s(&[300]))
+                    .unwrap()
+            };
+            read.push(builder.extract(vector, &[link * link % 300]).unwrap());
+        }
+        read
+    });
+    assert_eq!(ops_after(Canonicalizer::new(), &input).into_keys().collect::<Vec<_>>(), ["vector.extract"]);
+}
+
+#[test]
+fn a_chain_deeper_than_a_lookup_goes_in_later_rounds() {
+    let input = function(&[f32s(&[8, 16])], |builder, arguments| {
+        let mut vector = arguments[0];
+        for _ in 0..1000 {
+            vector = builder.shuffle(vector, vector, &[1, 2, 3, 4, 5, 6, 7, 0]).unwrap();
+        }
+        vec![vector]
+    });
+    assert_eq!(ops_after(Canonicalizer::new(), &input), BTreeMap::new());
+}
+
+#[test]
+fn the_same_lanes_come_out_in_the_same_form() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..100 {
+        let picks: Vec<i64> = (0..6).map(|_| rng.i64(0..12)).collect();
+        let by_lanes = function(&[f32s(&[3, 2]); 2], |builder, sources| {
+            let lane =
+                |&pick: &i64| builder.extract(sources[pick as usize / 6], &[pick % 6 / 2, pick % 2]).unwrap();
+            let lanes: Vec<Value> = picks.iter().map(lane).collect();
+            vec![builder.op(Op::FromElements, &lanes, f32s(&[2, 3])).unwrap()]
+        });
+        let by_shuffle = function(&[f32s(&[3, 2]); 2], |builder, sources| {
+            let [b, a] = [1, 0].map(|at| builder.op(Op::ShapeCast, &[sources[at]], f32s(&[6])).unwrap());
+            let mask: Vec<i64> = picks.iter().map(|pick| (pick + 6) % 12).collect();
+            let flat = builder.shuffle(b, a, &mask).unwrap();
+            vec![builder.op(Op::ShapeCast, &[flat], f32s(&[2, 3])).unwrap()]
+        });
+        let [by_lanes, by_shuffle] = [by_lanes, by_shuffle].map(|mut module| {
+            Canonicalizer::new().run(&mut module).unwrap();
+            module.ops().flat_map(OpRef::body).map(|op| op.op().clone()).collect::<Vec<_>>()
+        });
+        assert_eq!(by_lanes, by_shuffle, "{picks:?}");
+    }
+}
+
+#[test]
+fn a_rule_that_makes_an_invalid_op_is_named_with_the_place() {
+    let faulty = Rule {
+        name: "far-lane",
+        kind: RuleKind::Equality,
+        roots: &["vector.extract"],
+        summary: "wrong on purpose",
+        apply: |term| Some(Expr::op(Op::Extract(lanefold::Position::at(&[99])), term.args(), term.ty())),
+    };
+    let mut module = Module::parse(include_str!("../examples/swap.mlir")).unwrap();
+    let error = Canonicalizer::new().rule(faulty).run(&mut module).unwrap_err();
+    assert!(matches!(error, Error::Bug { .. }) && error.to_string().contains("rule far-lane"), "{error}");
+    assert_eq!(error.span().unwrap().line(), 2);
+}
+
+#[test]
+fn explanations_name_each_changed_value_in_source_order() {
+    let mut module = Module::parse(include_str!("../examples/reverse.mlir")).unwrap();
+    let report = Canonicalizer::new().explain(true).run(&mut module).unwrap();
+    let told: Vec<_> =
+        report.explanations.iter().map(|it| (it.span.unwrap().line(), it.to_string())).collect();
+    let recipe = "%b: a recipe gives these lanes at less cost, or in the canonical way";
+    assert_eq!(
+        told,
+        [(5, recipe.to_owned()), (7, "%e: index -2 is out of range, so position -1, so poison".to_owned())]
+    );
+    assert_eq!((report.before.ops, report.after.ops, report.before.moves, report.after.moves), (8, 4, 5, 1));
+}
+
+#[test]
+fn the_picture_marks_the_chosen_term_and_keeps_text_as_text() {
+    let text = r#"func.func @f(%v: vector<2x!acme.t<"a\\b&c">>) -> !acme.t<"a\\b&c"> {
+      %s = vector.shuffle %v, %v [1, 0] : vector<2x!acme.t<"a\\b&c">>, vector<2x!acme.t<"a\\b&c">>
+      %r = vector.extract %s[0] : !acme.t<"a\\b&c"> from vector<2x!acme.t<"a\\b&c">>
+      return %r : !acme.t<"a\\b&c">
+    }"#;
+    let dot = Canonicalizer::new().dot(true).run(&mut Module::parse(text).unwrap()).unwrap().dot.unwrap();
+    let chosen: Vec<&str> = dot
+        .lines()
+        .filter(|line| line.contains("filled"))
+        .filter_map(|line| line.split('"').nth(1))
+        .collect();
+    assert_eq!(chosen, ["%v", "extract [1]"]);
+    assert!(dot.contains(r#"label="!acme.t<\"a\\\\b&amp;c\">""#), "{dot}");
+}
