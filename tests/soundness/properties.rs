@@ -1,11 +1,11 @@
 //! What holds of every generated program.
 
 use lanefold::soundness::{Fuzzer, Program, Verdict};
-use lanefold::{Function, Module};
+use lanefold::{Canonicalizer, Function, Module};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{canonical, canonicalizers, verdict};
+use crate::{canonical, canonicalizers, parse, verdict};
 
 fn programs() -> impl Strategy<Value = String> {
     prop::collection::vec(any::<u8>(), 0..400).prop_map(|bytes| Program::from_choices(&bytes).to_string())
@@ -56,6 +56,21 @@ fn fuzzing_all_options_finds_nothing_and_decides_most_cases() {
     let findings: String = summary.findings.iter().map(ToString::to_string).collect();
     assert!(findings.is_empty(), "{findings}");
     assert!(summary.proved > 200 && summary.tested > 100 && summary.unknown < 30, "{summary:?}");
+}
+
+/// So fuzzing puts each rule to the test.
+#[test]
+fn the_generator_makes_every_rule_fire() {
+    let canonicalizer = Canonicalizer::new();
+    let mut idle: Vec<&str> = canonicalizer.rules().map(|rule| rule.name).collect();
+    for seed in 0..20_000 {
+        let report = canonicalizer.run(&mut parse(&Program::generate(seed).to_string())).unwrap();
+        idle.retain(|rule| !report.rules_fired.contains_key(rule));
+        if idle.is_empty() {
+            return;
+        }
+    }
+    panic!("these rules never fire: {idle:?}");
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub fn elementwise(g: &mut Generator, first: Name, second: Option<Name>) -> Opti
     if !function.can_trap() && g.choices.percent(25) {
         operands.reverse();
     }
-    let flags = flags(g, function);
+    let flags = flags(g, function, 20);
     Some(g.op(ty, format_args!("{} {}{flags}", function.name(), list(operands)), ty))
 }
 
@@ -79,9 +79,10 @@ pub fn small_numbers(g: &mut Generator, ty: Type, least: usize, most: usize) -> 
     g.literal(&numbers, ty)
 }
 
-fn flags(g: &mut Generator, function: Function) -> &'static str {
+/// The text of some flags, in this many of a hundred calls.
+pub fn flags(g: &mut Generator, function: Function, chance: usize) -> &'static str {
     let possible = function.possible_flags();
-    match g.choices.percent(20) {
+    match g.choices.percent(chance) {
         true if possible.nsw => g.choices.of(&[" overflow<nsw>", " overflow<nuw>", " overflow<nsw, nuw>"]),
         true if possible.exact => " exact",
         true if possible.fastmath != 0 => {
@@ -97,7 +98,7 @@ fn compare(g: &mut Generator) -> Option<()> {
     made(comparison(g, left, right))
 }
 
-fn comparison(g: &mut Generator, left: Name, right: Name) -> Name {
+pub fn comparison(g: &mut Generator, left: Name, right: Name) -> Name {
     let (name, predicates) =
         if is_int(left.ty) { ("cmpi", INT_PREDICATES) } else { ("cmpf", FLOAT_PREDICATES) };
     let predicate = g.choices.of(predicates);
@@ -174,7 +175,7 @@ fn cast(g: &mut Generator) -> Option<()> {
         ]),
         _ => "",
     };
-    let (ty, flags) = (source.ty.with_element(to), flags(g, function));
+    let (ty, flags) = (source.ty.with_element(to), flags(g, function, 20));
     made(g.op(
         ty,
         format_args!("{} {source}{rounding}{flags}", function.name()),
@@ -221,32 +222,37 @@ impl Generator {
     /// A vector of `i1` with these dimensions: mostly one whose lanes can be known.
     pub(super) fn mask(&mut self, dims: &[Dim]) -> Name {
         let ty = Type::vector(dims, Type::int(1));
-        let bounded = if dims.is_empty() { &[Dim::fixed(1)] } else { dims };
         match self.choices.below(10) {
             0 | 1 => self.splat(1, ty),
             2 => self.splat(0, ty),
-            3 | 4 => {
-                let is_empty = self.choices.percent(15);
-                let sizes = list(bounded.iter().map(|dim| match dim.size as usize {
-                    _ if is_empty => 0,
-                    size if dim.scalable || self.choices.percent(40) => size,
-                    size => self.choices.between(1, size),
-                }));
-                self.op(ty, format_args!("vector.constant_mask [{sizes}]"), ty)
-            }
-            5 | 6 => {
-                let bounds = list(bounded.iter().map(|dim| {
-                    if !dim.scalable || self.choices.percent(50) {
-                        return self.index(dim.size + 1);
-                    }
-                    let times = dim.size as i64 + self.choices.of(&[0, 0, -1, 1]);
-                    let (vscale, times) = (vscale(self), self.index_constant(times));
-                    self.op(Type::index(), format_args!("arith.muli {vscale}, {times}"), Type::index())
-                }));
-                self.op(ty, format_args!("vector.create_mask {bounds}"), ty)
-            }
+            3..=6 => self.bounded_mask(dims),
             7 => small_numbers(self, ty, 0, 1),
             _ => self.existing(|other| other == ty).unwrap_or_else(|| self.argument(ty)),
+        }
+    }
+
+    /// A `vector.constant_mask` or `vector.create_mask`.
+    pub(super) fn bounded_mask(&mut self, dims: &[Dim]) -> Name {
+        let ty = Type::vector(dims, Type::int(1));
+        let bounded = if dims.is_empty() { &[Dim::fixed(1)] } else { dims };
+        if self.choices.percent(50) {
+            let is_empty = self.choices.percent(15);
+            let sizes = list(bounded.iter().map(|dim| match dim.size as usize {
+                _ if is_empty => 0,
+                size if dim.scalable || self.choices.percent(40) => size,
+                size => self.choices.between(1, size),
+            }));
+            self.op(ty, format_args!("vector.constant_mask [{sizes}]"), ty)
+        } else {
+            let bounds = list(bounded.iter().map(|dim| {
+                if !dim.scalable || self.choices.percent(50) {
+                    return self.index(dim.size + 1);
+                }
+                let times = dim.size as i64 + self.choices.of(&[0, 0, -1, 1]);
+                let (vscale, times) = (vscale(self), self.index_constant(times));
+                self.op(Type::index(), format_args!("arith.muli {vscale}, {times}"), Type::index())
+            }));
+            self.op(ty, format_args!("vector.create_mask {bounds}"), ty)
         }
     }
 

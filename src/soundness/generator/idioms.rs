@@ -97,7 +97,7 @@ fn rebuild_by_rows(g: &mut Generator) -> Option<()> {
     made(insert_all(g, &rows, source.ty, 1))
 }
 
-fn any_move(g: &mut Generator, source: Name) -> Option<Name> {
+pub fn any_move(g: &mut Generator, source: Name) -> Option<Name> {
     match g.choices.below(6) {
         _ if !source.ty.is_vector() => moves::broadcast(g, source),
         0 => moves::broadcast(g, source),

@@ -23,7 +23,7 @@ pub struct Transfer {
     mask: Option<Name>,
 }
 
-fn memory_type(kind: MemoryKind, shape: Vec<Option<u64>>, element: Type) -> Type {
+pub fn memory_type(kind: MemoryKind, shape: Vec<Option<u64>>, element: Type) -> Type {
     Type::new(TypeKind::Memory(Box::new(Memory {
         kind,
         shape,

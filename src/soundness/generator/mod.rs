@@ -6,6 +6,7 @@
 mod arithmetic;
 mod choices;
 mod control;
+mod identities;
 mod idioms;
 mod memory;
 mod moves;
@@ -31,6 +32,7 @@ const FAMILIES: &[(usize, &[(usize, Maker)])] = &[
     (100, moves::MAKERS),
     (25, idioms::MAKERS),
     (45, arithmetic::MAKERS),
+    (20, identities::MAKERS),
     (15, arithmetic::MASK_MAKERS),
     (15, reductions::MAKERS),
     (20, memory::MAKERS),

@@ -69,8 +69,17 @@ impl Trial {
 
 /// Any value of a scalar type, with the edge cases far more often than chance would have them.
 pub fn any_bits(rng: &mut Rng, element: Type) -> Bits {
-    let width = width(element);
     let is_edge = rng.u8(..5) == 0;
+    bits(rng, element, is_edge)
+}
+
+/// An extreme of its type: a zero, an infinity, a NaN, or an integer near the end of a range.
+pub fn edge_bits(rng: &mut Rng, element: Type) -> Bits {
+    bits(rng, element, true)
+}
+
+fn bits(rng: &mut Rng, element: Type, is_edge: bool) -> Bits {
+    let width = width(element);
     let known = match element.kind() {
         TypeKind::Float(_) if is_edge => float::special(rng.u64(..), element),
         TypeKind::Float(_) => float::nearest((rng.f64() - 0.5) * 200.0, element),

@@ -22,7 +22,7 @@ pub use array::{Array, Lane, Point, each_point};
 pub use body::{Body, Role};
 pub use evaluator::{Evaluator, MAX_LANES, Symbols};
 pub use float::{decimal, is_nan, nearest};
-pub use inputs::{Trial, any_bits, key};
+pub use inputs::{Trial, any_bits, edge_bits, key};
 pub use int::{signed, wrapped};
 pub use machine::input;
 pub use memory::{Buffers, Cells, Storage};
