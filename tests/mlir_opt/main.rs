@@ -3,6 +3,7 @@
 mod agreement;
 #[path = "../programs/built.rs"]
 mod built;
+mod constants;
 mod mutate;
 mod tool;
 
