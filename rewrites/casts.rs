@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use super::terms::{apply, flags, function, operand_of};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::ir::Function::{self, *};
-use crate::ir::{FloatFormat, Op, Type, TypeKind};
+use crate::ir::{FloatFormat, Type, TypeKind};
 
 pub const RULES: &[Rule] = &[
     Rule {

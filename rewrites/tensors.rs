@@ -55,7 +55,7 @@ fn read_of_write(term: Term) -> Option<Expr> {
 /// The vector that `read` gives, as moves of the one that `write` wrote.
 fn forwarded<'g>(write: &Window<'g>, read: &Window<'g>) -> Option<Expr> {
     // An element beyond the tensor is not written, and is read as padding.
-    if write.mask.is_some() || !write.pairs(read).all(|(written, read)| written.in_bounds || read.in_bounds) {
+    if write.mask.is_some() || !write.is_in_bounds() && !read.is_in_bounds() {
         return None;
     }
     if write.coincides_with(read) {

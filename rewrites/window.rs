@@ -78,6 +78,10 @@ impl<'g> Window<'g> {
         self.pairs(other).any(|(a, b)| a.precedes(b) || b.precedes(a))
     }
 
+    pub fn is_in_bounds(&self) -> bool {
+        self.spans.iter().all(|span| span.in_bounds)
+    }
+
     /// Whether it touches every element of its base, and nothing else.
     pub fn is_whole(&self) -> bool {
         let spans_all = |(span, size): (&Span, &Option<u64>)| {
@@ -87,7 +91,7 @@ impl<'g> Window<'g> {
             && self.base.ty().memory().is_some_and(|base| self.spans.iter().zip(&base.shape).all(spans_all))
     }
 
-    pub fn pairs(&self, other: &Window<'g>) -> impl Iterator<Item = (Span<'g>, Span<'g>)> {
+    fn pairs(&self, other: &Window<'g>) -> impl Iterator<Item = (Span<'g>, Span<'g>)> {
         self.spans.iter().copied().zip(other.spans.iter().copied())
     }
 }

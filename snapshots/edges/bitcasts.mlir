@@ -13,9 +13,9 @@ func.func @scalable() -> vector<[2]xf32> {
   return %r : vector<[2]xf32>
 }
 
-// ui8 has no constants.
+// The lanes are written as 255.
 func.func @unsigned() -> vector<2xui8> {
-  %a = arith.constant dense<1> : vector<2xi8>
+  %a = arith.constant dense<-1> : vector<2xi8>
   %r = vector.bitcast %a : vector<2xi8> to vector<2xui8>
   return %r : vector<2xui8>
 }

@@ -73,3 +73,10 @@ func.func @masked_read_written_back(%m: vector<4xi1>, %t: tensor<8xf32>, %i: ind
   %r = vector.transfer_write %x, %t[%i] : vector<4xf32>, tensor<8xf32>
   return %r : tensor<8xf32>
 }
+
+// Each transfer promises only one dimension, so both may lie wholly beyond the tensor.
+func.func @promises_of_different_dimensions(%x: vector<4x4xf32>, %t: tensor<4x4xf32>, %i: index, %pad: f32) -> vector<4x4xf32> {
+  %w = vector.transfer_write %x, %t[%i, %i] {in_bounds = [false, true]} : vector<4x4xf32>, tensor<4x4xf32>
+  %r = vector.transfer_read %w[%i, %i], %pad {in_bounds = [true, false]} : tensor<4x4xf32>, vector<4x4xf32>
+  return %r : vector<4x4xf32>
+}

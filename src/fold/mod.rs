@@ -13,7 +13,7 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Bits, Constant, Function, Lanewise, Signedness, Type, TypeKind};
+use crate::ir::{Bits, Constant, Function, Lanewise, Type, TypeKind};
 
 pub use bitcast::bitcast;
 pub use float::is_quiet_nan;
@@ -76,6 +76,5 @@ pub fn lane(op: Lanewise, operands: &[&Bits], source: Type, result: Type) -> Opt
 
 /// The bits in a lane of `ty`, if it has any and an `arith.constant` can spell them.
 fn width(ty: Type) -> Option<u32> {
-    let has_sign = matches!(ty.element().kind(), TypeKind::Int(_, Signedness::Signed | Signedness::Unsigned));
-    ty.constant_width().filter(|&width| width > 0 && !has_sign)
+    ty.constant_width().filter(|&width| width > 0 && ty.can_be_constant())
 }

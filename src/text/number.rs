@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
-use crate::ir::{Bits, FloatFormat, Type, TypeKind};
+use crate::ir::{Bits, FloatFormat, Signedness, Type, TypeKind};
 
 /// Evaluates `$body` with `$float` as the type of a format that folds.
 macro_rules! in_format {
@@ -75,6 +75,7 @@ pub fn write_lane(out: &mut String, bits: &Bits, element: Type) {
     match *element.kind() {
         TypeKind::Float(format) => write_float(out, bits, format),
         TypeKind::Int(1, _) => out.push_str(if *bits == Bits::ZERO { "false" } else { "true" }),
+        TypeKind::Int(_, Signedness::Unsigned) => _ = write!(out, "{}", bits.to_biguint()),
         _ => {
             let width = element.constant_width().unwrap_or(64);
             match bits.to_signed(width) {
