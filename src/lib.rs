@@ -42,7 +42,7 @@ pub use verify::Problem;
 pub fn canonicalize(text: &str) -> Result<String, Error> {
     let mut module = Module::parse(text)?;
     Canonicalizer::new().run(&mut module)?;
-    Ok(module.to_string())
+    Ok(module.to_text())
 }
 
 /// The examples of the manual run as tests.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use lanefold::{Canonicalizer, Module};
+use lanefold::Canonicalizer;
 use rayon::prelude::*;
 
 use crate::args::{Filter, Inputs};
@@ -23,11 +23,11 @@ pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
         }
         if !args.in_place && !args.diff {
             output::write(args.output.as_deref(), &pieces)?;
-        } else if pieces.iter().try_fold(&input.bytes[..], |rest, piece| rest.strip_prefix(&piece[..]))
+        } else if pieces.iter().try_fold(input.bytes(), |rest, piece| rest.strip_prefix(&piece[..]))
             != Some(&[])
         {
             if args.diff {
-                return Ok(Some(diff::unified(&input.name, &input.bytes, &pieces.concat())));
+                return Ok(Some(diff::unified(&input.name, input.bytes(), &pieces.concat())));
             }
             output::write(Some(path), &pieces)?;
         }
@@ -42,7 +42,7 @@ pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
             return crate::spirv::verify(input).map(|()| None);
         }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
-            Module::parse(text)?.verify()
+            input.parse(text)?.verify()
         })?;
         Ok(None)
     })
@@ -61,11 +61,15 @@ fn canonical(
     let text = input.text()?;
     let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
         let start = Instant::now();
-        let mut module = Module::parse(text)?;
+        let mut module = input.parse(text)?;
         let reading = start.elapsed();
         let mut report = canonicalizer.run(&mut module)?;
         let start = Instant::now();
-        let output = module.to_string().into_bytes();
+        let output = module.to_text().into_bytes();
+        // The process is about to end, which frees a large module much faster.
+        if text.len() == input.bytes().len() && args.inputs.files.len() == 1 {
+            std::mem::forget(module);
+        }
         report.phases.insert(0, ("read", reading));
         report.phases.push(("write", start.elapsed()));
         Ok((output, (text.len(), report)))
@@ -87,7 +91,7 @@ fn each_input(
     let run = |path: &PathBuf| {
         let input = Input::read(path)?;
         let outcome = job(path, &input);
-        progress.advance(input.bytes.len());
+        progress.advance(input.bytes().len());
         outcome
     };
     let outcomes: Vec<_> = if size >= split::PARALLEL_BYTES {

@@ -2,6 +2,10 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::string::FromUtf8Error;
+use std::sync::Arc;
+
+use lanefold::{Error, Module};
 
 use crate::diagnostic::Diagnostic;
 
@@ -9,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 pub struct Input {
     /// What messages call it.
     pub name: String,
-    pub bytes: Vec<u8>,
+    contents: Result<Arc<String>, FromUtf8Error>,
 }
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
@@ -24,26 +28,38 @@ impl Input {
             std::fs::File::open(path).and_then(|file| read_within_limit(&file, file.metadata()?.len()))
         };
         match bytes {
-            Ok(bytes) => Ok(Input { name, bytes }),
+            Ok(bytes) => Ok(Input { name, contents: String::from_utf8(bytes).map(Arc::new) }),
             Err(error) => Err(Diagnostic::new(name, format_args!("cannot read it: {error}"))),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.contents.as_ref().map_or_else(FromUtf8Error::as_bytes, |text| text.as_bytes())
+    }
+
+    /// Parses `part` of the [`text`](Self::text), without copying it if it is all of it.
+    pub fn parse(&self, part: &str) -> Result<Module, Error> {
+        match &self.contents {
+            Ok(whole) if whole.len() == part.len() => Module::parse_shared(Arc::clone(whole)),
+            _ => Module::parse(part),
         }
     }
 
     /// The contents as MLIR text.
     pub fn text(&self) -> Result<&str, Diagnostic> {
-        if self.bytes.starts_with(BYTECODE_MAGIC) {
+        if self.bytes().starts_with(BYTECODE_MAGIC) {
             let advice = "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`";
             return Err(Diagnostic::new(&self.name, advice));
         }
-        str::from_utf8(&self.bytes).map_err(|error| {
-            let (at, shown) = (error.valid_up_to(), String::from_utf8_lossy(&self.bytes));
+        self.contents.as_ref().map(|text| text.as_str()).map_err(|error| {
+            let (at, shown) = (error.utf8_error().valid_up_to(), String::from_utf8_lossy(self.bytes()));
             Diagnostic::at(&self.name, &shown, at..at, "the input is not valid UTF-8")
         })
     }
 }
 
 fn read_within_limit(source: impl Read, size: u64) -> std::io::Result<Vec<u8>> {
-    let most = lanefold::Module::MAX_TEXT_BYTES;
+    let most = Module::MAX_TEXT_BYTES;
     let too_large = || std::io::Error::other(format!("it is over the limit of {most} bytes"));
     if size > most {
         return Err(too_large());

@@ -10,7 +10,7 @@ use crate::reports;
 /// Whether the input opens with the magic number, in either byte order.
 pub fn is_spirv(input: &Input) -> bool {
     let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
-    input.bytes.first_chunk().is_some_and(|start| magic.contains(start))
+    input.bytes().first_chunk().is_some_and(|start| magic.contains(start))
 }
 
 pub fn canonical(input: &Input, args: &Filter, canonicalizer: &Canonicalizer) -> Result<Vec<u8>, Diagnostic> {
@@ -24,7 +24,7 @@ pub fn verify(input: &Input) -> Result<(), Diagnostic> {
 }
 
 fn with_words<T>(input: &Input, job: impl FnOnce(&[u32]) -> Result<T, SpirvError>) -> Result<T, Diagnostic> {
-    let outcome = match input.bytes.as_chunks() {
+    let outcome = match input.bytes().as_chunks() {
         (words, []) => job(&words.iter().copied().map(u32::from_le_bytes).collect::<Vec<_>>()),
         (words, _) => Err(SpirvError::Malformed {
             offset: words.len(),

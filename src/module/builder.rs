@@ -295,7 +295,7 @@ fn refusal(op: &str, reason: impl Into<Box<str>>) -> Error {
 
 /// Fails unless `text`, which holds some of the caller's, reads as one op.
 fn require_one_op(op: &str, text: String) -> Result<(), Error> {
-    match text::read(text) {
+    match text::read(text.into()) {
         Ok((ir, _)) if ir.ops.len() == 1 => Ok(()),
         Ok(_) => Err(refusal(op, "its attributes are not attributes alone")),
         Err(error) => Err(refusal(op, format!("its attributes cannot be read: {error}"))),

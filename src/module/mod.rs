@@ -4,6 +4,7 @@ mod builder;
 mod view;
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::error::{Error, Span};
 use crate::ir::{Ir, Op, OpId, Order, Origin, Value};
@@ -45,7 +46,12 @@ impl Module {
     /// It checks the syntax, that each name is defined, and that the uses of a value agree on its type.
     /// [`verify`](Self::verify) checks the rest.
     pub fn parse(text: impl Into<String>) -> Result<Self, Error> {
-        let (ir, source) = text::read(text.into())?;
+        Self::parse_shared(Arc::new(text.into()))
+    }
+
+    /// Like [`parse`](Self::parse), but the caller can keep a large text without a second copy of it.
+    pub fn parse_shared(text: Arc<String>) -> Result<Self, Error> {
+        let (ir, source) = text::read(text)?;
         Ok(Module { ir, form: Form::Text(Box::new(source)) })
     }
 
@@ -58,6 +64,14 @@ impl Module {
     /// ```
     pub fn verify(&self) -> Result<(), Error> {
         verify::verify(&self.ir).map_err(|fault| self.invalid(fault))
+    }
+
+    /// Its text, like `to_string` but with one copy less.
+    pub fn to_text(&self) -> String {
+        match &self.form {
+            Form::Text(source) => text::write(&self.ir, source),
+            Form::Built(descriptions) => text::write_whole(&self.ir, descriptions),
+        }
     }
 
     pub(crate) fn ir(&self) -> &Ir {
@@ -145,9 +159,6 @@ impl Module {
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&match &self.form {
-            Form::Text(source) => text::write(&self.ir, source),
-            Form::Built(descriptions) => text::write_whole(&self.ir, descriptions),
-        })
+        f.write_str(&self.to_text())
     }
 }

@@ -1,6 +1,7 @@
 //! Where each part of a module stood in its text.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +13,7 @@ use crate::ir::{Ir, OpId, Value};
 /// read, and ops are numbered in the order of the text.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    pub text: String,
+    pub text: Arc<String>,
     pub(super) ops: Vec<OpText>,
     /// The operands of all ops, as they were read.
     pub(super) uses: Vec<Use>,

@@ -4,7 +4,7 @@
 //! land inside it. So a doubtful token goes on with the op.
 
 use super::Reader;
-use super::opaque::{OpenOp, Role};
+use super::opaque::OpenOp;
 use super::types::scalar_kind;
 use crate::ir::Function;
 use crate::text::dialects::{continues_op, is_short_op_name, is_terminator};
@@ -73,10 +73,8 @@ impl Reader<'_> {
         }
         let first = self.cursor.next();
         let awaits_body = || {
-            let has_new_names =
-                || self.header[op.recent_name..].iter().any(|name| name.role != Role::Operand);
             let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
-            op.depth == 0 && (lacks_body || matches!(keyword, "else" | "do") || has_new_names())
+            op.depth == 0 && (lacks_body || matches!(keyword, "else" | "do") || op.has_new_names)
         };
         match (first.token, first.next().token) {
             (Token::CloseBrace, _) => awaits_body(),

@@ -7,6 +7,7 @@ mod constant;
 mod counted;
 mod custom;
 mod failure;
+mod interner;
 mod mask;
 mod modelled;
 mod opaque;
@@ -14,6 +15,8 @@ mod region;
 mod scope;
 mod tokens;
 mod types;
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,7 +33,7 @@ use crate::ir::{Ir, Type};
 use crate::limits;
 
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
-pub fn read(text: String) -> std::result::Result<(Ir, Source), Error> {
+pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
     let mut reader = Reader::new(&text);
     reader.module().map_err(|failure| failure.into_error(&text))?;
     let Reader { ir, source, .. } = reader;
@@ -91,6 +94,9 @@ struct Head<'a> {
 impl<'a> Reader<'a> {
     fn new(text: &'a str) -> Self {
         let byte_order_mark = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+        // A guess, so that the arenas seldom move. Pages that stay untouched cost nothing.
+        let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 24);
+        let ops = lines + lines / 2;
         let mut reader = Reader {
             text,
             cursor: Cursor::new(text, byte_order_mark),
@@ -98,7 +104,7 @@ impl<'a> Reader<'a> {
             source: Source::default(),
             frame: Frame::top(),
             outer: Vec::new(),
-            scope: Scope::default(),
+            scope: Scope::new(text, ops),
             results: Vec::new(),
             header: Vec::new(),
             draft: Draft::default(),
@@ -106,6 +112,11 @@ impl<'a> Reader<'a> {
             dictionaries: attributes::Cache::default(),
             index: Type::index(),
         };
+        reader.ir.ops.reserve(ops);
+        reader.ir.values.reserve(2 * ops);
+        reader.source.ops.reserve(ops);
+        reader.source.values.reserve(ops);
+        reader.source.uses.reserve(2 * ops);
         reader.source.regions.push((0..text.len()).into());
         reader.source.blocks.push((byte_order_mark..byte_order_mark).into());
         reader

@@ -16,7 +16,9 @@ pub struct OpenOp<'a> {
     pub known: Known,
     /// Where its names start in [`Reader::header`], and where those since its latest region do.
     pub first_name: usize,
-    pub recent_name: usize,
+    recent_name: usize,
+    /// Whether some name since its latest region may be an argument.
+    pub has_new_names: bool,
     /// The number of brackets that are open.
     pub depth: usize,
     /// How far the scope had got when it began.
@@ -51,6 +53,7 @@ impl<'a> Reader<'a> {
             known,
             first_name,
             recent_name: first_name,
+            has_new_names: false,
             depth: 0,
             began: self.scope.mark(),
             may_declare: false,
@@ -154,7 +157,7 @@ impl<'a> Reader<'a> {
                 return self.end_opaque(op, self.cursor.passed);
             }
             match self.cursor.token {
-                Token::Value => self.header_name(&op)?,
+                Token::Value => op.has_new_names |= self.header_name(&op)? != Role::Operand,
                 Token::Label => self.successor()?,
                 Token::OpenBrace if self.at_region(&op) => return self.custom_region(op),
                 Token::Word if op.depth == 0 && self.cursor.slice() == "loc" => {
@@ -188,7 +191,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn header_name(&mut self, op: &OpenOp) -> Result {
+    fn header_name(&mut self, op: &OpenOp) -> Result<Role> {
         let is_assigned = self.cursor.previous == Token::Equal && !op.may_declare;
         let mut mention = self.mention()?;
         if op.known.assigns_arguments {
@@ -213,16 +216,15 @@ impl<'a> Reader<'a> {
             Role::Undecided
         };
         self.header.push(HeaderName { mention, role });
-        Ok(())
+        Ok(role)
     }
 
     /// Opens a region, whose arguments are the header's new names unless its first block has a label.
     fn custom_region(&mut self, mut op: OpenOp<'a>) -> Result {
         let mut arguments = Vec::new();
         if self.cursor.next().token != Token::Label {
-            // An unknown op may name the arguments of all its regions once.
-            let has_own = self.header[op.recent_name..].iter().any(|name| name.role != Role::Operand);
-            let shares = !has_own && !op.known.traits.captures;
+            // An unknown loop may name the arguments of its condition and its body once.
+            let shares = !op.has_new_names && !op.known.traits.captures && self.ir[op.id].regions.len() == 1;
             let mut seen = FxHashSet::default();
             for name in &mut self.header[if shares { op.first_name } else { op.recent_name }..] {
                 if name.role != Role::Operand && (op.known.is_isolated || seen.insert(name.mention.name)) {
@@ -236,7 +238,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        op.recent_name = self.header.len();
+        (op.recent_name, op.has_new_names) = (self.header.len(), false);
         self.open_region(op, &arguments)
     }
 

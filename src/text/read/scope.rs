@@ -1,7 +1,6 @@
 //! Resolves `%names` to values, also where the use comes before the definition.
 
-use rustc_hash::FxHashMap;
-
+use super::interner::Interner;
 use super::types::outline;
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Operands, Type, Value};
@@ -10,12 +9,13 @@ use crate::text::source::{Extent, LARGE_NUMBER, OpText, Use, ValueText};
 use crate::text::token::{Cursor, Token};
 use crate::verify::Problem;
 
-#[derive(Default)]
 pub struct Scope<'a> {
-    ids: FxHashMap<&'a str, NameId>,
+    ids: Interner<'a>,
     names: Vec<Name>,
-    /// What each definition in an open region hid, in order.
-    hidden: Vec<(NameId, Option<Binding>)>,
+    /// The names that the open regions define, in order.
+    defined: Vec<NameId>,
+    /// The bindings that some of those hide, by their place there.
+    shadowed: Vec<(usize, Binding)>,
     forward: Vec<Forward>,
 }
 
@@ -25,7 +25,7 @@ pub struct NameId(u32);
 /// How far a [`Scope`] had got when a region or block opened.
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
-    hidden: usize,
+    defined: usize,
     forward: usize,
 }
 
@@ -87,14 +87,26 @@ enum Waiter {
 }
 
 impl Scope<'_> {
+    /// An empty scope for `text`, with room for so many `names`.
+    pub fn new(text: &str, names: usize) -> Self {
+        Scope {
+            ids: Interner::for_text(text),
+            names: Vec::with_capacity(names),
+            defined: Vec::with_capacity(names),
+            shadowed: Vec::new(),
+            forward: Vec::new(),
+        }
+    }
+
     pub fn mark(&self) -> Mark {
-        Mark { hidden: self.hidden.len(), forward: self.forward.len() }
+        Mark { defined: self.defined.len(), forward: self.forward.len() }
     }
 
     /// Forgets the definitions since `mark`.
     pub fn leave(&mut self, mark: Mark) {
-        for (name, binding) in self.hidden.drain(mark.hidden..).rev() {
-            self.names[name.0 as usize].binding = binding;
+        for (at, name) in self.defined.drain(mark.defined..).enumerate().rev() {
+            let hidden = self.shadowed.pop_if(|(place, _)| *place == mark.defined + at);
+            self.names[name.0 as usize].binding = hidden.map(|(_, binding)| binding);
         }
     }
 
@@ -124,7 +136,8 @@ impl Reader<'_> {
         }
         let (text, extent) = (self.cursor.slice(), Extent::from(self.cursor.range()));
         self.cursor.bump();
-        let id = *self.scope.ids.entry(text).or_insert_with(|| {
+        let id = NameId(self.scope.ids.number(text));
+        if id.0 as usize == self.scope.names.len() {
             let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
             match (stem == "%").then(|| text[1..].parse::<u32>()) {
                 Some(Ok(number @ ..LARGE_NUMBER)) => {
@@ -135,8 +148,7 @@ impl Reader<'_> {
                 None => {}
             }
             self.scope.names.push(Name::default());
-            NameId(self.scope.names.len() as u32 - 1)
-        });
+        }
         Ok((id, extent))
     }
 
@@ -242,7 +254,10 @@ impl Reader<'_> {
             ));
         }
         let binding = Binding { first, count, depth };
-        self.scope.hidden.push((id, name.binding.replace(binding)));
+        self.scope
+            .shadowed
+            .extend(name.binding.replace(binding).map(|hidden| (self.scope.defined.len(), hidden)));
+        self.scope.defined.push(id);
 
         let mut text = ValueText { name: extent, ..ValueText::UNNAMED };
         if let Some((latest, at)) = name.latest {

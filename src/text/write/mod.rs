@@ -21,7 +21,13 @@ pub fn write(ir: &Ir, source: &Source) -> String {
     let names = Names::new(ir, source, &plan);
     let first_break = source.text.find('\n');
     let ending = if first_break.is_some_and(|at| source.text[..at].ends_with('\r')) { "\r\n" } else { "\n" };
-    let mut writer = Writer { ir, source, names, out: String::with_capacity(source.text.len()), ending };
+    let mut writer = Writer {
+        ir,
+        source,
+        names,
+        out: String::with_capacity(source.text.len() + source.text.len() / 4),
+        ending,
+    };
     let mut copied = 0;
     for (at, edit) in plan.edits.iter().enumerate() {
         writer.out.push_str(&source.text[copied.min(edit.at as usize)..edit.at as usize]);

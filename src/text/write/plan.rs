@@ -42,7 +42,7 @@ pub enum Change {
 }
 
 pub fn plan(ir: &Ir, source: &Source) -> Plan {
-    let mut plan = Plan { edits: Vec::new(), is_live: vec![false; source.ops.len()] };
+    let mut plan = Plan { edits: Vec::with_capacity(ir.ops.len()), is_live: vec![false; source.ops.len()] };
     let mut is_anchor = vec![false; source.ops.len()];
     // A block comes after the block of its op.
     for block in (0..source.blocks.len()).map(BlockId::new) {
