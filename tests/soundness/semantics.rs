@@ -64,6 +64,8 @@ fn division_can_be_undefined() {
     is_undefined(&["1 : i8", "0 : i8"], "arith.divui %a, %b");
     is_undefined(&["1 : i8", "poison : i8"], "arith.remui %a, %b");
     is_undefined(&["-128 : i8", "-1 : i8"], "arith.divsi %a, %b");
+    is_undefined(&["poison : i8", "-1 : i8"], "math.ipowi %a, %b");
+    is_undefined(&["0 : i8", "poison : i8"], "math.ipowi %a, %b");
     gives(&["poison : i8", "2 : i8"], "arith.divsi %a, %b : i8", "poison : i8");
 }
 

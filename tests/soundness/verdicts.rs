@@ -85,6 +85,7 @@ fn signed_zeros_differ_and_a_computed_nan_is_any() {
     let check = |before: &str| between("%x: vector<16xf32>", "vector<16xf32>", &lanes(before), &lanes(same));
     assert!(check(&add("-0.0")).holds());
     assert_eq!(wrong(check(&add("0.0"))).after, "-0");
+    assert!(check(&add("0.0").replace("%x, %z", "%x, %z fastmath<nsz>")).holds());
 }
 
 #[test]

@@ -139,31 +139,37 @@ impl<'a> Evaluator<'a> {
                 .map_or(Lane::Poison, |first| lanes[if first { 1 } else { 2 }].clone()));
         }
         if function != Function::Select && lanes.contains(&Lane::Poison) {
-            if function.can_trap() && int::traps_on_poison(function, width(from), &lanes[1]) {
-                return Err(Stop::Undefined("a division of or by poison"));
+            if function.can_trap() && int::traps_on_poison(function, width(from), lanes) {
+                return Err(Stop::Undefined("a division or power that poison may trap"));
             }
             return Ok(Lane::Poison);
         }
         if function.commutes() {
             lanes.sort_unstable();
         }
-        // A concrete run errs toward poison where a NaN's bits matter, which a proof must not.
-        let is_open = |lane: &Lane| is_symbol(lane) || *lane == Lane::Nan;
-        let wants_symbol = self.symbols.is_some() && lanes.iter().any(is_open);
-        let exact = if wants_symbol { None } else { self.exact(op, from, to, lanes)? };
-        let Some(result) = exact.or_else(|| self.symbol(Term::Apply(op), from, to, lanes)) else {
-            return Ok(self.guess(function, from, to, lanes));
-        };
-
+        // A concrete run errs toward poison where a NaN's bits or a zero's sign are open. A proof must not.
         let fastmath = op.flags.fastmath;
-        self.guessed |= fastmath & !(float::NO_NANS | float::NO_INFINITIES) != 0;
-        let breaks = |lane: &Lane, ty| {
-            fastmath & float::NO_NANS != 0 && !is_symbol(lane) && float::is_nan(lane, ty)
-                || fastmath & float::NO_INFINITIES != 0 && float::is_infinite(lane, ty)
+        let is_open = |lane: &Lane| is_symbol(lane) || *lane == Lane::Nan;
+        let wants_symbol =
+            self.symbols.is_some() && (fastmath & float::NO_SIGNED_ZEROS != 0 || lanes.iter().any(is_open));
+        let exact = if wants_symbol { None } else { self.exact(op, from, to, lanes)? };
+        let Some(result) = exact else {
+            let symbol = self.symbol(Term::Apply(op), from, to, lanes);
+            return Ok(symbol.unwrap_or_else(|| self.guess(function, from, to, lanes)));
         };
-        let floats = if function == Function::FPowI { &lanes[..1] } else { lanes };
-        let broken = fastmath != 0 && (breaks(&result, to) || floats.iter().any(|lane| breaks(lane, from)));
-        Ok(if broken { Lane::Poison } else { result })
+        if fastmath == 0 {
+            return Ok(result);
+        }
+
+        self.guessed |= fastmath & !(float::NO_NANS | float::NO_INFINITIES | float::NO_SIGNED_ZEROS) != 0;
+        let rules_out = |flag: u8, is_it: fn(&Lane, Type) -> bool, operands: &[Lane]| {
+            fastmath & flag != 0 && (is_it(&result, to) || operands.iter().any(|lane| is_it(lane, from)))
+        };
+        let takes_sign = matches!(function, Function::DivF | Function::CopySign);
+        let is_poison = rules_out(float::NO_NANS, float::is_nan, lanes)
+            || rules_out(float::NO_INFINITIES, float::is_infinite, lanes)
+            || rules_out(float::NO_SIGNED_ZEROS, float::is_zero, if takes_sign { lanes } else { &[] });
+        Ok(if is_poison { Lane::Poison } else { result })
     }
 
     fn exact(&mut self, op: Lanewise, from: Type, to: Type, lanes: &[Lane]) -> Result<Option<Lane>, Stop> {

@@ -14,6 +14,8 @@ use crate::ir::{Bits, FloatFormat, Function, Lanewise, Type, TypeKind};
 /// The bits of `arith::FastMathFlags` that make a NaN, or an infinity, poison.
 pub const NO_NANS: u8 = 2;
 pub const NO_INFINITIES: u8 = 4;
+/// The bit that leaves the sign of a zero open.
+pub const NO_SIGNED_ZEROS: u8 = 8;
 
 /// Evaluates to `Some(body)`, with `$F` the type for the float `$ty`, or to `None` if there is none.
 macro_rules! in_format {
@@ -71,6 +73,10 @@ pub fn is_nan(lane: &Lane, ty: Type) -> bool {
 
 pub fn is_infinite(lane: &Lane, ty: Type) -> bool {
     in_format!(ty, F => read::<F>(lane).is_infinite()).unwrap_or(false)
+}
+
+pub fn is_zero(lane: &Lane, ty: Type) -> bool {
+    in_format!(ty, F => read::<F>(lane).is_zero()).unwrap_or(false)
 }
 
 /// The float nearest to `number`, if the format of `ty` is one that we know.

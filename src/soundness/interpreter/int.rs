@@ -18,13 +18,16 @@ pub fn apply(op: Lanewise, from: u32, to: u32, a: &Bits, b: &Bits) -> Result<Lan
 }
 
 /// Whether `function` is undefined on operands of which one is poison: so it is if some value would trap.
-pub fn traps_on_poison(function: Function, width: u32, divisor: &Lane) -> bool {
+pub fn traps_on_poison(function: Function, width: u32, operands: &[Lane]) -> bool {
     use Function::*;
-    let Lane::Bits(divisor) = divisor else { return function != IPowI };
-    match saturated(divisor, width) {
-        0 => function != IPowI,
-        -1 => matches!(function, DivSI | RemSI | CeilDivSI | FloorDivSI),
-        _ => false,
+    let may_be = |at: usize, holds: fn(i64) -> bool| match &operands[at] {
+        Lane::Bits(bits) => holds(saturated(bits, width)),
+        _ => true,
+    };
+    match function {
+        IPowI => may_be(0, |base| base == 0) && may_be(1, |power| power < 0),
+        DivSI | RemSI | CeilDivSI | FloorDivSI => may_be(1, |divisor| matches!(divisor, 0 | -1)),
+        _ => may_be(1, |divisor| divisor == 0),
     }
 }
 
