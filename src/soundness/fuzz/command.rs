@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Case, Failure, FindingKind, Outcome, Subject, checker, outcome};
+use super::{Case, Failure, FindingKind, Outcome, Subject, checker, outcome, read_output};
 use crate::module::Module;
 
 /// A failure of the whole command costs two more runs each time that a batch is halved.
@@ -34,10 +34,7 @@ impl Subject for Command {
             cases.iter().enumerate().map(|(at, case)| case.program.named(&name(at))).collect();
         let checked = self.filter(&input, timeout)?.and_then(|output| {
             let before = Module::parse(input).map_err(|error| FindingKind::Invalid.because(error))?;
-            let after = Module::parse(output).and_then(|after| after.verify().map(|()| after));
-            let after =
-                after.map_err(|error| FindingKind::Invalid.because(format!("in its output: {error}")))?;
-            Ok(checker(0, false).run_on_valid(&before, &after))
+            Ok(checker(0, false).run_on_valid(&before, &read_output(output)?))
         });
         match checked {
             Ok(checked) => Ok(checked.into_iter().map(|checked| outcome(checked.verdict)).collect()),

@@ -15,6 +15,7 @@ pub use summary::{Finding, FindingKind, Summary};
 use super::interpreter::key;
 use super::refinement::Refinement;
 use super::{Checker, Program, Verdict};
+use crate::module::Module;
 
 /// These few inputs already cover four vscales, poison lanes, aliasing and tight memory.
 const TRIALS: usize = 6;
@@ -200,6 +201,11 @@ impl FindingKind {
 
 fn checker(seed: u64, strict: bool) -> Checker {
     Checker(Refinement { seed, trials: TRIALS, strict })
+}
+
+fn read_output(text: String) -> Result<Module, Failure> {
+    let module = Module::parse(text).and_then(|module| module.verify().map(|()| module));
+    module.map_err(|error| FindingKind::Invalid.because(format_args!("in its output: {error}")))
 }
 
 fn outcome(verdict: Verdict) -> Outcome {

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, panic, thread};
 
-use super::{Case, Finding, FindingKind, Fuzzer, Outcome, Subject, checker, outcome};
+use super::{Case, Finding, FindingKind, Fuzzer, Outcome, Subject, checker, outcome, read_output};
 use crate::canonicalizer::Canonicalizer;
 use crate::engine::{Generic, Llvm, Spirv};
 use crate::error::Error;
@@ -63,8 +63,7 @@ fn examine(Case { program, seed }: &Case) -> Outcome {
     let invalid = |error: Error| FindingKind::Invalid.because(error);
     let before = Module::parse(program.to_string()).map_err(invalid)?;
     let output = settings.apply(before.clone()).map_err(invalid)?;
-    let after = Module::parse(output.clone()).map_err(invalid)?;
-    after.verify().map_err(invalid)?;
+    let after = read_output(output.clone())?;
     let verdict = outcome(checker(*seed, true).run_on_valid(&before, &after).swap_remove(0).verdict)?;
     if settings.settles {
         let again = settings.apply(after).map_err(invalid)?;
