@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use lanefold::{
-    Builder, Canonicalizer, Error, Expr, Llvm, Module, Op, OpRef, Rule, RuleKind, Spirv, Type, Value,
-    soundness::Checker,
+    Bits, Builder, Canonicalizer, Constant, Error, Expr, Function, Llvm, Module, Op, OpRef, Rule, RuleKind,
+    Spirv, Type, Value, soundness::Checker,
 };
 
 fn f32s(sizes: &[u64]) -> Type {
@@ -191,4 +191,36 @@ fn the_picture_marks_the_chosen_term_and_keeps_text_as_text() {
         .collect();
     assert_eq!(chosen, ["%v", "extract [1]"]);
     assert!(dot.contains(r#"label="!acme.t<\"a\\\\b&amp;c\">""#), "{dot}");
+}
+
+#[test]
+fn a_sum_that_is_made_lane_by_lane_is_one_addition_at_any_width() {
+    for lanes in [3, 64, 1000] {
+        let input = function(&[f32s(&[lanes]); 2], |builder, arguments| {
+            let mut sum = arguments[0];
+            for at in 0..lanes as i64 {
+                let pair = [0, 1].map(|side| builder.extract(arguments[side], &[at]).unwrap());
+                let lane = builder.lanewise(Function::AddF, &pair).unwrap();
+                sum = builder.insert(lane, sum, &[at]).unwrap();
+            }
+            vec![sum]
+        });
+        assert_eq!(ops_after(Canonicalizer::new(), &input), only("arith.addf", 1), "{lanes}");
+    }
+}
+
+#[test]
+fn folding_wide_constants_stops_short_of_lanes_times_ops() {
+    for (additions, left, budgets_reached) in [(20, 0, 0), (200, 200, 1)] {
+        let mut module = function(&[], |builder, _| {
+            let lanes = Constant::from_lanes((0..10_000_u64).map(Bits::from).collect());
+            let step = builder.op(Op::Constant(lanes), &[], Type::fixed(&[10_000], Type::int(32))).unwrap();
+            vec![(0..additions).fold(step, |sum, _| builder.lanewise(Function::AddI, &[sum, step]).unwrap())]
+        });
+        let report = Canonicalizer::new().run(&mut module).unwrap();
+        assert_eq!(
+            (counts(&module).values().sum::<usize>(), report.budgets_reached),
+            (left, budgets_reached)
+        );
+    }
 }

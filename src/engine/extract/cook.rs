@@ -119,7 +119,7 @@ impl Extraction<'_> {
     pub(super) fn search(&mut self, want: Want, site: Site, limit: Cost) -> Option<Plan> {
         let scope = At(&self.program, site);
         let mut search = Search::new(&mut self.pantry, self.program.prices, &scope, self.dense_lanes);
-        let plan = search.run(want, limit);
+        let plan = search.run(want, limit, self.transaction.weight());
         self.journal.budgets_reached += usize::from(search.is_exhausted());
         plan
     }

@@ -51,6 +51,8 @@ pub struct Journal {
     /// How often each rule led to a change.
     pub fired: Vec<(&'static str, usize)>,
     pub budgets_reached: usize,
+    /// Whether wide constants were left unfolded for want of budget.
+    pub is_overdrawn: bool,
     pub picture: Option<Picture>,
     /// Pairs of nodes that a move across an elementwise op has shown to be equal.
     pub equal: Vec<(Id, Id, &'static str)>,

@@ -3,26 +3,32 @@
 mod cook;
 mod demand;
 mod emit;
+mod hoist;
 mod inspect;
 pub mod journal;
 mod load;
 mod network;
 mod program;
 mod replan;
-mod through;
+mod sink;
 mod transaction;
 
+use rustc_hash::FxHashMap;
+
 use super::edit::Edit;
-use super::graph::{Head, Rewriter};
+use super::graph::{Graph, Head, LISTED_LANES, Rewriter, TABLE_LANES};
 use super::recipes::Pantry;
 use super::survey::Survey;
 use super::target::Prices;
 use super::{Bug, Options, RuleInfo};
-use crate::ir::{Ir, Op, OpId, Order, Type};
+use crate::ir::{Constant, Ir, Op, OpId, Order, Type};
 use crate::ops::{self, Meaning};
 use journal::{Journal, Reason};
 use program::{Place, Program, SlotId, SlotIds};
 use transaction::Transaction;
+
+/// Folds may go through each lane of an island's wide constants this many times.
+const WIDE_FOLDS: usize = 64;
 
 /// What all islands of a round can see.
 pub struct Surroundings<'a> {
@@ -35,9 +41,32 @@ pub struct Surroundings<'a> {
 
 /// Works out the edits to one island, whose ops are in order.
 pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), Bug> {
+    let (edit, journal) = extract_within(around, ops, WIDE_FOLDS * wide_lanes(around.ir, ops))?;
+    if !journal.is_overdrawn {
+        return Ok((edit, journal));
+    }
+    // Folding some of the wide constants would leave the rest to the next round, and so on without end.
+    let (edit, mut journal) = extract_within(around, ops, 0)?;
+    journal.budgets_reached += 1;
+    Ok((edit, journal))
+}
+
+/// How many lanes the wide constants that `ops` use have, and a table's worth for each op.
+fn wide_lanes(ir: &Ir, ops: &[OpId]) -> usize {
+    let dense = |&value| match &ir.definer(value)?.op {
+        Op::Constant(Constant::Dense(bits)) if bits.len() > LISTED_LANES as usize => {
+            Some((value, bits.len()))
+        }
+        _ => None,
+    };
+    let constants: FxHashMap<_, _> = ops.iter().flat_map(|&op| &ir[op].operands).filter_map(dense).collect();
+    constants.values().sum::<usize>() + ops.len() * TABLE_LANES as usize
+}
+
+fn extract_within(around: &Surroundings, ops: &[OpId], wide_lanes: usize) -> Result<(Edit, Journal), Bug> {
     let options = around.options;
     let mut extraction = Extraction {
-        program: Program::new(around.order, around.prices, ops.len()),
+        program: Program::new(around.order, around.prices, Graph::new(wide_lanes), ops.len()),
         transaction: Transaction::default(),
         pantry: Pantry::default(),
         journal: Journal { is_detailed: options.explains, ..Journal::default() },
@@ -69,6 +98,7 @@ pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), B
         }
     }
     extraction.journal.budgets_reached += rewriter.exhausted;
+    extraction.journal.is_overdrawn = extraction.program.graph.is_overdrawn();
     if let Some(bug) = extraction.fault {
         return Err(bug);
     }

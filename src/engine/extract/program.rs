@@ -91,9 +91,9 @@ impl std::ops::IndexMut<SlotId> for Program<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(order: &'a Order, prices: &'a Prices<'a>, ops: usize) -> Self {
+    pub fn new(order: &'a Order, prices: &'a Prices<'a>, graph: Graph, ops: usize) -> Self {
         let (slots, by_class) = (Vec::with_capacity(2 * ops + 4), Vec::with_capacity(2 * ops + 4));
-        Program { graph: Graph::default(), slots, order, prices, by_class, first_new: SlotId::MAX }
+        Program { graph, slots, order, prices, by_class, first_new: SlotId::MAX }
     }
 
     pub fn ids(&self) -> std::ops::Range<SlotId> {

@@ -4,12 +4,12 @@ use super::network::Networks;
 use super::program::{Program, SlotId};
 use super::{Extraction, journal};
 use crate::engine::Cost;
-use crate::engine::graph::{Lane, TABLE_LANES};
+use crate::engine::graph::{LISTED_LANES, Lane};
 use crate::engine::partition::Partition;
 use crate::ir::{Constant, Op};
 
 /// Listing a value's lanes is affordable up to this many for each op that a recipe could replace.
-pub const LANES_PER_OP: usize = 4 * TABLE_LANES as usize;
+pub const LANES_PER_OP: usize = LISTED_LANES as usize;
 /// No value with more lanes than this is planned.
 const MAX_LANES: u32 = 1 << 20;
 /// A new dense constant may have this many lanes for each op or constant lane that it replaces.
@@ -127,7 +127,7 @@ impl Extraction<'_> {
     pub(super) fn can_list(&mut self, roots: &[SlotId]) -> bool {
         let program = &self.program;
         let lanes = roots.iter().map(|&root| program.lane_count(root)).fold(0, usize::saturating_add);
-        let mut weight = self.transaction.deaths;
+        let mut weight = self.transaction.weight();
         if lanes > LANES_PER_OP {
             let spelled_out = |slot: SlotId| match program.op(slot) {
                 Op::Constant(Constant::Dense(bits)) => bits.len(),
@@ -137,7 +137,8 @@ impl Extraction<'_> {
             weight += self.transaction.touched().map(spelled_out).max().unwrap_or(0);
         }
         self.dense_lanes = LANES_PER_OP.max(DENSE_GROWTH * weight);
-        lanes <= LANES_PER_OP * weight
+        lanes <= LANES_PER_OP * self.transaction.weight()
+            || lanes <= LANES_PER_OP * weight && program.graph.afford_wide(lanes)
     }
 
     /// Rebuilds each web of moves from its sources, so that what its roots share can go too. A root stays in
@@ -197,11 +198,9 @@ impl Extraction<'_> {
         self.recent.clear();
         networks.iter_mut().for_each(|networks| networks.forget());
         let mut attempt = || {
-            (self.can_list(roots)
-                && (self.transaction.deaths > roots.len()
-                    || networks.is_some()
-                    || roots.iter().any(|&root| self.program[root].size > 1)))
-            .then_some(())?;
+            // Where each root is one op already, only a network can do better.
+            let has_slack = self.transaction.weight() > roots.len() || networks.is_some();
+            (has_slack && self.can_list(roots)).then_some(())?;
             for ((&root, uses), later) in roots.iter().zip(&uses).zip((0..roots.len() as u64).rev()) {
                 let (place, lanes) = (self.program[root].place, self.program.lanes(root));
                 let routed = networks.as_mut().and_then(|networks| networks.route(self, root));

@@ -90,6 +90,11 @@ impl Transaction {
         self.is_safe() && self.added.ops() <= self.removed.ops()
     }
 
+    /// How many ops have gone, with a from_elements counted by its operands.
+    pub fn weight(&self) -> usize {
+        self.deaths.max(self.removed.size as usize)
+    }
+
     /// What may still be spent before the transaction stops gaining.
     pub fn credit(&self) -> Cost {
         self.removed.here + self.removed.literals - self.added.here - self.added.literals

@@ -11,6 +11,10 @@ use crate::ops::{LaneMap, View};
 
 /// Values with at most this many lanes get a table. Larger ones are looked up lane by lane, on demand.
 pub const TABLE_LANES: u32 = 64;
+/// Values with at most this many lanes are cheap enough to list on demand.
+pub const LISTED_LANES: u32 = 4 * TABLE_LANES;
+/// Such a value gets a table after all where a lookup would pass through more values than this.
+const SHALLOW: u8 = 2;
 /// A lookup passes through at most this many large values. Beyond it, a value counts as a source.
 const MAX_DEPTH: u8 = 32;
 /// An insert of more separate runs than this is looked up through its lane map, not through patches.
@@ -159,6 +163,9 @@ impl LaneStore {
             return Some(patched);
         }
         let depth = operands.iter().map(|lanes| lanes.depth()).max()? + 1;
+        if depth > SHALLOW && count <= LISTED_LANES {
+            return Some(self.tabulate(&map, operands, count));
+        }
         (depth <= MAX_DEPTH).then(|| {
             self.mapped.push((map.into_owned(), operands.into()));
             Lanes::Mapped { number: self.mapped.len() as u32 - 1, depth }

@@ -11,6 +11,7 @@ mod rule;
 mod saturate;
 mod term;
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use egg::{EGraph, Id, Symbol};
@@ -20,7 +21,7 @@ use crate::ir::{Op, Position, Type};
 use analysis::LaneAnalysis;
 
 pub use analysis::Facts;
-pub use lanes::{Lane, LaneStore, Lanes, TABLE_LANES};
+pub use lanes::{LISTED_LANES, Lane, LaneStore, Lanes, TABLE_LANES};
 pub use node::{Args, Head, Node, OpKey, Pin, no_result};
 pub use rule::{Rule, RuleInfo, RuleKind, RuleSet};
 pub use saturate::{Firing, Reason, Rewriter};
@@ -29,11 +30,12 @@ pub use term::{Expr, Term};
 /// The name under which two nodes with the same lanes are merged.
 pub const SAME_LANES: &str = "same-lanes";
 
-#[derive(Default)]
 pub struct Graph {
     egraph: EGraph<Node, LaneAnalysis>,
     /// A class for each hash of a type and its lanes.
     by_lanes: FxHashMap<u64, Id>,
+    /// How many more lanes of wide constants may be gone through; `None` once that was too few.
+    wide_lanes: Cell<Option<usize>>,
 }
 
 /// What became of a node that was added.
@@ -48,6 +50,30 @@ pub enum Added {
 }
 
 impl Graph {
+    /// An empty graph, in which folds may go through this many lanes of wide constants.
+    pub fn new(wide_lanes: usize) -> Self {
+        Graph {
+            egraph: EGraph::default(),
+            by_lanes: FxHashMap::default(),
+            wide_lanes: Cell::new(Some(wide_lanes)),
+        }
+    }
+
+    /// Whether a fold may go through a constant of this many lanes. A few words of input can ask for that
+    /// any number of times.
+    pub fn afford_wide(&self, lanes: usize) -> bool {
+        if lanes > LISTED_LANES as usize {
+            self.wide_lanes.set(self.wide_lanes.get().and_then(|left| left.checked_sub(lanes)));
+            return self.wide_lanes.get().is_some();
+        }
+        true
+    }
+
+    /// Whether [`afford_wide`](Self::afford_wide) has had to refuse.
+    pub fn is_overdrawn(&self) -> bool {
+        self.wide_lanes.get().is_none()
+    }
+
     /// The head of the first result of a pure op.
     pub fn head(&mut self, op: &Op, ty: Type) -> Head {
         Head { op: self.egraph.analysis.intern(op), which: 0, pin: Pin::PURE, ty }

@@ -2,7 +2,7 @@
 
 use egg::Id;
 
-use super::{Graph, Lane, Lanes, Node, TABLE_LANES, no_result};
+use super::{Graph, LISTED_LANES, Lane, Lanes, Node, no_result};
 use crate::ir::{Bits, Constant, Op, Type, TypeKind};
 
 /// A value as a [`Rule`](crate::Rule) sees it: an op applied to other terms.
@@ -84,6 +84,7 @@ impl<'g> Term<'g> {
             Lanes::Splat(lane) => store.bits(lane).cloned().map(Constant::Splat),
             lanes => {
                 let table = store.table(lanes).filter(|_| !self.ty().is_scalable())?;
+                (table[0].is_constant() && self.graph.afford_wide(table.len())).then_some(())?;
                 if let Op::Constant(constant) = self.op() {
                     return Some(constant.clone());
                 }
@@ -107,7 +108,7 @@ impl<'g> Term<'g> {
     /// The `count` lanes from `first` on, if they are few enough to list.
     pub(crate) fn lanes(self, first: u32, count: u32) -> Option<impl Iterator<Item = Lane> + Clone + 'g> {
         let (store, lanes) = (self.graph.store(), self.graph.facts(self.id).lanes);
-        (count <= 4 * TABLE_LANES).then(|| (first..first + count).map(move |at| store.get(lanes, at)))
+        (count <= LISTED_LANES).then(|| (first..first + count).map(move |at| store.get(lanes, at)))
     }
 
     /// The value that `lane` is a lane of.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Dim, Ints, Op, Position, Type};
-use crate::ops::{self, LaneMap, View};
+use crate::ops::{self, Axis, LaneMap, View};
 
 pub type Coordinates = SmallVec<[u32; 4]>;
 
@@ -101,14 +101,19 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn around(whole: Type, mut lanes: impl Iterator<Item = u32>) -> Option<Bounds> {
-        let low = coordinates(lanes.next()?, whole.sample_shape());
-        let mut bounds = Bounds { whole, high: low.clone(), low };
-        for lane in lanes {
-            for (axis, index) in coordinates(lane, whole.sample_shape()).into_iter().enumerate() {
-                bounds.low[axis] = bounds.low[axis].min(index);
-                bounds.high[axis] = bounds.high[axis].max(index);
+    pub fn around(whole: Type, lanes: impl Iterator<Item = u32> + Clone) -> Option<Bounds> {
+        lanes.clone().next()?;
+        let mut bounds = Bounds { whole, low: Coordinates::new(), high: Coordinates::new() };
+        for Axis { size, stride } in View::whole(whole.sample_shape()).axes {
+            let (mut low, mut high) = (u32::MAX, 0);
+            for index in lanes.clone().map(|lane| lane / stride % size) {
+                (low, high) = (low.min(index), high.max(index));
+                if high - low == size - 1 {
+                    break;
+                }
             }
+            bounds.low.push(low);
+            bounds.high.push(high);
         }
         Some(bounds)
     }

@@ -23,6 +23,8 @@ pub use want::{Pick, Picks, Want};
 /// A search may look at this many lanes for each lane that is wanted, and at `BASE_FUEL` more.
 const FUEL_PER_LANE: usize = 24;
 const BASE_FUEL: usize = 256;
+/// Beyond a few passes over the lanes, it may look at no more than this many for each op that could go.
+const FUEL_PER_OP: usize = 128;
 
 /// A value that exists already, or one that a recipe makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,8 +122,9 @@ impl<'a> Search<'a> {
 
     /// The cheapest plan for `want` that the search finds, if it costs less than `limit`. The caller has
     /// looked for the very value in scope.
-    pub fn run(&mut self, want: Want, limit: Cost) -> Option<Plan> {
-        self.fuel = BASE_FUEL + FUEL_PER_LANE * want.picks.len();
+    pub fn run(&mut self, want: Want, limit: Cost, replaced_ops: usize) -> Option<Plan> {
+        let lanes = want.picks.len();
+        self.fuel = BASE_FUEL + (FUEL_PER_LANE * lanes).min(lanes * 3 + FUEL_PER_OP * replaced_ops);
         self.solve_for(want, limit, Purpose::Result)
     }
 

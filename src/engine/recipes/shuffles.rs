@@ -184,8 +184,9 @@ impl Search<'_> {
     }
 
     /// A value in scope of type `ty` that holds the holder's lanes from `start` on.
-    fn existing_run(&self, holder: u32, ty: Type, start: u32) -> Option<Plan> {
-        let count = ty.sample_lanes().filter(|&count| count <= TABLE_LANES)?;
+    fn existing_run(&mut self, holder: u32, ty: Type, start: u32) -> Option<Plan> {
+        let count = ty.sample_lanes().filter(|&count| count <= TABLE_LANES && count as usize <= self.fuel)?;
+        self.fuel -= count as usize / 2;
         let picks: Picks = (start..start + count).map(|index| Pick { holder, index }).collect();
         self.existing(Want { ty, picks: &picks })
     }
