@@ -20,7 +20,7 @@ pub use dominators::DominatorTree;
 pub use lanewise::{Flags, Function, Lanewise, Signature};
 pub use op::{Access, Combiner, Contraction, Effect, Index, Ints, Masked, Op, Position, Transfer};
 pub use order::{Order, Site};
-pub use types::{Dim, FloatFormat, Memory, MemoryKind, SAMPLE_VSCALE, Signedness, Type, TypeKind};
+pub use types::{Dim, FloatFormat, Memory, MemoryKind, Signedness, Type, TypeKind};
 
 /// A module: arenas of ops, values, blocks and regions.
 ///

@@ -16,7 +16,7 @@ mod transaction;
 use rustc_hash::FxHashMap;
 
 use super::edit::Edit;
-use super::graph::{Graph, Head, LISTED_LANES, Rewriter, TABLE_LANES};
+use super::graph::{Graph, Head, LISTED_LANES, Rewriter};
 use super::recipes::Pantry;
 use super::survey::Survey;
 use super::target::Prices;
@@ -27,8 +27,8 @@ use journal::{Journal, Reason};
 use program::{Place, Program, SlotId, SlotIds};
 use transaction::Transaction;
 
-/// Folds may go through each lane of an island's wide constants this many times.
-const WIDE_FOLDS: usize = 64;
+/// Rules may read each lane of an island's wide constants this many times. One fold takes a few reads.
+const WIDE_READS: usize = 256;
 
 /// What all islands of a round can see.
 pub struct Surroundings<'a> {
@@ -41,7 +41,7 @@ pub struct Surroundings<'a> {
 
 /// Works out the edits to one island, whose ops are in order.
 pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), Bug> {
-    let (edit, journal) = extract_within(around, ops, WIDE_FOLDS * wide_lanes(around.ir, ops))?;
+    let (edit, journal) = extract_within(around, ops, WIDE_READS * (wide_lanes(around.ir, ops) + ops.len()))?;
     if !journal.is_overdrawn {
         return Ok((edit, journal));
     }
@@ -51,7 +51,7 @@ pub fn extract(around: &Surroundings, ops: &[OpId]) -> Result<(Edit, Journal), B
     Ok((edit, journal))
 }
 
-/// How many lanes the wide constants that `ops` use have, and a table's worth for each op.
+/// How many lanes the wide constants that `ops` use have.
 fn wide_lanes(ir: &Ir, ops: &[OpId]) -> usize {
     let dense = |&value| match &ir.definer(value)?.op {
         Op::Constant(Constant::Dense(bits)) if bits.len() > LISTED_LANES as usize => {
@@ -60,7 +60,7 @@ fn wide_lanes(ir: &Ir, ops: &[OpId]) -> usize {
         _ => None,
     };
     let constants: FxHashMap<_, _> = ops.iter().flat_map(|&op| &ir[op].operands).filter_map(dense).collect();
-    constants.values().sum::<usize>() + ops.len() * TABLE_LANES as usize
+    constants.values().sum()
 }
 
 fn extract_within(around: &Surroundings, ops: &[OpId], wide_lanes: usize) -> Result<(Edit, Journal), Bug> {

@@ -101,7 +101,7 @@ impl Generator {
         let recent = self.scope.iter().rev().filter(|it| it.1 == ty).take(4);
         let mut recent: Vec<String> = recent.map(|it| it.0.clone()).collect();
         match self.below(20) {
-            choice @ 0..15 if !recent.is_empty() => recent.swap_remove(choice % recent.len()),
+            choice @ 0..16 if !recent.is_empty() => recent.swap_remove(choice % recent.len()),
             16 | 17 => self.constant(ty),
             18 => self.compute("OpUndef", ty, ["", "; global"][self.ids % 2]),
             19 if ty == "int" => self.compute("OpSpecConstant", ty, "2"),
@@ -199,8 +199,8 @@ impl Generator {
     }
 
     fn store_latest(&mut self, count: usize) {
-        for (id, ty) in self.scope[self.scope.len().saturating_sub(count)..].to_vec() {
-            self.line(&format!("OpStore %{ty}_var {id}"));
+        for (id, ty) in &self.scope[self.scope.len().saturating_sub(count)..] {
+            self.text += &format!("OpStore %{ty}_var {id}\n");
         }
     }
 }
