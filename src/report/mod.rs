@@ -105,6 +105,6 @@ impl Names for Module {
     }
 
     fn spans(&self, ops: impl Iterator<Item = OpId>) -> Vec<Option<Span>> {
-        self.spans(ops).into_iter().collect()
+        self.spans(ops).collect()
     }
 }

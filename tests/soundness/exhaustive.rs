@@ -78,7 +78,7 @@ fn function(source: Type, chain: &[Move]) -> String {
         ops += &text.replace("%in", &format!("%v{at}")).replace("%out", &out);
         ops.push('\n');
     }
-    crate::function(&arguments, &ops, &chain[chain.len() - 1].result.to_string())
+    crate::function(&arguments, &ops, chain[chain.len() - 1].result.as_ref())
 }
 
 /// Every move of a value of type `ty` whose result is small.

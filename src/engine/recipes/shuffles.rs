@@ -110,7 +110,8 @@ impl Search<'_> {
     pub(super) fn has_whole_rows(&self, want: Want, row: &[Dim]) -> bool {
         let width = row.iter().map(|dim| dim.size as usize).product();
         let mut assembled = want.picks.chunks(width).filter(|row| self.supply(row) == Supply::Assembled);
-        want.picks.len() % width == 0 && assembled.nth(usize::from(want.picks.len() > 2 * width)).is_none()
+        want.picks.len().is_multiple_of(width)
+            && assembled.nth(usize::from(want.picks.len() > 2 * width)).is_none()
     }
 
     fn supply(&self, row: &[Pick]) -> Supply {

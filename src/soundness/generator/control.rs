@@ -115,7 +115,8 @@ fn counted_loop(g: &mut Generator, dialect: &str, range: &str, values: &[Name]) 
         list(&results)
     );
     let tail = format!("  {dialect}.yield {}\n}}", typed(&yielded));
-    made(g.statement(&results, &arguments, vec![(head, body), (tail, Vec::new())]))
+    g.statement(&results, &arguments, vec![(head, body), (tail, Vec::new())]);
+    Some(())
 }
 
 fn if_else(g: &mut Generator) -> Option<()> {
@@ -125,11 +126,10 @@ fn if_else(g: &mut Generator) -> Option<()> {
         let (body, shown) = block(g, &[], &values[..1]);
         let print =
             if is_plain(shown[0].ty) { format!("  vector.print {}\n", typed(&shown)) } else { String::new() };
-        return made(g.statement(
-            &[],
-            &[],
-            vec![(format!("scf.if {condition} {{"), body), (print + "}", Vec::new())],
-        ));
+        return {
+            g.statement(&[], &[], vec![(format!("scf.if {condition} {{"), body), (print + "}", Vec::new())]);
+            Some(())
+        };
     }
     let ((first, first_yields), (second, second_yields)) = (block(g, &[], &values), block(g, &[], &values));
     let results = names_like(g, &values);
@@ -138,7 +138,8 @@ fn if_else(g: &mut Generator) -> Option<()> {
         (format!("  scf.yield {}\n}} else {{", typed(&first_yields)), second),
         (format!("  scf.yield {}\n}}", typed(&second_yields)), Vec::new()),
     ];
-    made(g.statement(&results, &[], parts))
+    g.statement(&results, &[], parts);
+    Some(())
 }
 
 /// Ops that add one to `counter` and say whether it is still below 3, with the values that they define.
@@ -167,11 +168,8 @@ fn while_loop(g: &mut Generator) -> Option<()> {
         declared(&after)
     );
     let tail = format!("  scf.yield {}\n}}", typed(&[&after[..1], &yielded].concat()));
-    made(g.statement(
-        &results,
-        &[&before[..], &locals, &after].concat(),
-        vec![(head, body), (tail, Vec::new())],
-    ))
+    g.statement(&results, &[&before[..], &locals, &after].concat(), vec![(head, body), (tail, Vec::new())]);
+    Some(())
 }
 
 /// Two blocks that join again. Sometimes no branch leads to the second.
@@ -197,7 +195,8 @@ fn diamond(g: &mut Generator) -> Option<()> {
             Vec::new(),
         ),
     ];
-    made(g.statement(&results, &arguments, parts))
+    g.statement(&results, &arguments, parts);
+    Some(())
 }
 
 /// A block that branches to itself. What it defines dominates all that follows.

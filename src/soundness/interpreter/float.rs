@@ -96,7 +96,7 @@ pub fn special(choice: u64, ty: Type) -> Option<Bits> {
             6 => F::SMALLEST,
             _ => F::largest(),
         };
-        if choice % 2 == 0 { magnitude } else { -magnitude }
+        if choice.is_multiple_of(2) { magnitude } else { -magnitude }
     }
     in_format!(ty, F => pattern(pick::<F>(choice)))
 }

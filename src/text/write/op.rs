@@ -1,7 +1,5 @@
 //! Prints a modelled op in its custom form, as `mlir-opt` does.
 
-use smallvec::SmallVec;
-
 use super::attributes::{self, separated};
 use crate::ir::{Index, Ir, Masked, Op, Operation, Type, Value};
 use crate::text::number::write_int;
@@ -94,7 +92,7 @@ impl<Name: Fn(&mut String, Value)> Printer<'_, Name> {
                 }
                 Part::Attributes | Part::Traits => {
                     let annotations = if part == Part::Traits { "" } else { annotations };
-                    let types = || ir.types(operands.iter().copied()).unwrap_or_else(SmallVec::new);
+                    let types = || ir.types(operands.iter().copied()).unwrap_or_default();
                     attributes::write_dictionary(self.out, annotations, |out| {
                         attributes::write_inherent(out, op, types, result)
                     });
