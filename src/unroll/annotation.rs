@@ -6,22 +6,22 @@ pub fn forbids_unrolling(text: &str) -> bool {
     let text: String = text.chars().filter(|c| !is_filler(c)).map(|c| c.to_ascii_lowercase()).collect();
     let is_on = |rest: &str| !rest.starts_with("=false");
     let is_one = |number: &str| number.split([':', ',', '}', '>']).next() == Some("1");
-    let after = |word: &'static str| text.match_indices(word).map(|(at, _)| &text[at + word.len()..]);
-
-    let in_words =
-        ["nounroll", "dontunroll", "donotunroll", "disableunroll", "unrolldisable", "disablenonforced"];
-    in_words.into_iter().flat_map(after).any(is_on)
-        || after("unroll").any(|rest| match rest.trim_start_matches('=').strip_prefix('<') {
-            Some(options) => {
-                options.split('>').next().unwrap_or_default().split(',').any(|option| {
-                    option == "disable=true" || option.strip_prefix("count=").is_some_and(is_one)
-                })
-            }
-            None => {
-                !is_on(rest)
-                    || ["factor=", "count="].iter().any(|key| rest.strip_prefix(key).is_some_and(is_one))
-            }
-        })
+    let bans = |(before, rest): (&str, &str)| {
+        if ["no", "dont", "donot", "disable"].iter().any(|word| before.ends_with(word)) {
+            is_on(rest)
+        } else if let Some(options) = rest.trim_start_matches('=').strip_prefix('<') {
+            let mut options = options.split('>').next().unwrap_or_default().split(',');
+            options
+                .any(|option| option == "disable=true" || option.strip_prefix("count=").is_some_and(is_one))
+        } else {
+            !is_on(rest)
+                || rest.strip_prefix("disable").is_some_and(is_on)
+                || ["factor=", "count="].iter().any(|key| rest.strip_prefix(key).is_some_and(is_one))
+        }
+    };
+    let around =
+        |word: &'static str| text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    around("unroll").any(bans) || around("disablenonforced").any(|(_, rest)| is_on(rest))
 }
 
 #[cfg(test)]

@@ -126,10 +126,8 @@ fn if_else(g: &mut Generator) -> Option<()> {
         let (body, shown) = block(g, &[], &values[..1]);
         let print =
             if is_plain(shown[0].ty) { format!("  vector.print {}\n", typed(&shown)) } else { String::new() };
-        return {
-            g.statement(&[], &[], vec![(format!("scf.if {condition} {{"), body), (print + "}", Vec::new())]);
-            Some(())
-        };
+        g.statement(&[], &[], vec![(format!("scf.if {condition} {{"), body), (print + "}", Vec::new())]);
+        return Some(());
     }
     let ((first, first_yields), (second, second_yields)) = (block(g, &[], &values), block(g, &[], &values));
     let results = names_like(g, &values);
