@@ -25,6 +25,8 @@ pub struct Facts {
 pub struct LaneAnalysis {
     ops: IndexSet<Op, FxBuildHasher>,
     pub store: LaneStore,
+    /// By canonical id. They are read far more often than egg's hash table of classes can afford.
+    pub facts: Vec<Facts>,
 }
 
 impl LaneAnalysis {
@@ -74,13 +76,13 @@ fn mask_bits(sizes: &[i64], ty: Type, count: u32) -> Vec<Bits> {
 }
 
 impl Analysis<Node> for LaneAnalysis {
-    type Data = Facts;
+    type Data = ();
 
-    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) -> Facts {
+    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) {
         let (mut types, mut operands) = (SmallVec::<[Type; 4]>::new(), SmallVec::<[Lanes; 4]>::new());
         if egraph.analysis.op(node.head.op).is_move() {
             for &arg in &node.args {
-                let facts = &egraph[arg].data;
+                let facts = &egraph.analysis.facts[usize::from(egraph.find(arg))];
                 types.push(facts.ty);
                 operands.push(facts.lanes);
             }
@@ -88,11 +90,11 @@ impl Analysis<Node> for LaneAnalysis {
         let ty = node.head.ty;
         let own = if ty.sample_lanes() == Some(1) { Lanes::Splat(Lane::of(id, 0)) } else { Lanes::Of(id) };
         let lanes = egraph.analysis.lanes(node, &types, &operands).unwrap_or(own);
-        Facts { ty, lanes, simplest: id, refined: None }
+        egraph.analysis.facts.push(Facts { ty, lanes, simplest: id, refined: None });
     }
 
-    /// Both sides describe the same value, so either is right. The graph then says which it prefers.
-    fn merge(&mut self, _: &mut Facts, _: Facts) -> DidMerge {
+    /// Both sides describe the same value, so the facts of either are right. The graph then says which it prefers.
+    fn merge(&mut self, (): &mut (), (): ()) -> DidMerge {
         DidMerge(false, false)
     }
 }

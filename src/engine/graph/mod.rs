@@ -146,7 +146,7 @@ impl Graph {
     pub fn equate(&mut self, from: Id, to: Id, reason: Symbol) {
         let facts = *self.facts(to);
         self.egraph.union_trusted(to, from, reason);
-        self.egraph[to].data = facts;
+        *self.facts_mut(to) = facts;
     }
 
     /// Restores congruence after two classes that both had users were equated.
@@ -169,7 +169,12 @@ impl Graph {
     }
 
     pub fn facts(&self, class: Id) -> &Facts {
-        &self.egraph[class].data
+        &self.egraph.analysis.facts[usize::from(self.find(class))]
+    }
+
+    fn facts_mut(&mut self, class: Id) -> &mut Facts {
+        let class = self.find(class);
+        &mut self.egraph.analysis.facts[usize::from(class)]
     }
 
     /// The node that was added under this id.

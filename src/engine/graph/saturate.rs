@@ -111,12 +111,12 @@ impl<'r> Rewriter<'r> {
         if graph.find(to) == graph.find(id) {
             // The lanes had merged the two already, and only the preference is news.
             if is_new && facts.simplest == id {
-                graph.egraph[id].data.simplest = to;
+                graph.facts_mut(id).simplest = to;
             }
         } else if rule.kind == RuleKind::Equality {
             graph.equate(id, to, *symbol);
         } else {
-            graph.egraph[id].data.refined = Some(facts.refined.unwrap_or(to));
+            graph.facts_mut(id).refined = Some(facts.refined.unwrap_or(to));
         }
         Ok(id)
     }
