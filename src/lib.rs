@@ -8,6 +8,7 @@ mod ir;
 mod limits;
 mod module;
 mod ops;
+mod parallel;
 mod report;
 #[path = "../rewrites/mod.rs"]
 mod rewrites;

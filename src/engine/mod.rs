@@ -130,7 +130,7 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
     run.outcome.before = Counts::of(ir, order.ops.iter().copied());
     run.outcome.after = run.outcome.before;
     loop {
-        run.tidy(ir, &mut order);
+        run.outcome.after -= tidy::tidy(ir, &mut order, &mut run.survey);
         if run.outcome.rounds == max_rounds {
             run.outcome.budgets_reached += usize::from(!options.single_fold);
             return Ok(run.outcome);
@@ -162,14 +162,6 @@ struct Run {
 }
 
 impl Run {
-    fn tidy(&mut self, ir: &mut Ir, order: &mut Order) {
-        self.survey.meet(ir, order);
-        self.outcome.after -= self.survey.remove_dead(ir, order);
-        if tidy::merge_leaves(ir, order, &self.survey) {
-            self.outcome.after -= self.survey.remove_dead(ir, order);
-        }
-    }
-
     /// The edits of one round, none of them empty.
     fn rewrite(
         &mut self,

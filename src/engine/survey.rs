@@ -5,11 +5,11 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::Counts;
 use super::graph::TABLE_LANES;
 use super::partition::{Groups, Partition};
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Type, Value};
 use crate::ops::{self, Meaning};
+use crate::parallel;
 
 /// What the engine may do with an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,41 +89,44 @@ impl Survey {
     pub fn meet(&mut self, ir: &Ir, order: &Order) {
         let new = (self.roles.len()..ir.ops.len()).map(OpId::new);
         self.roles.resize(ir.ops.len(), Role::Fixed(Effect::Pure));
-        for id in std::mem::take(&mut self.held_back).into_iter().chain(new).filter(|&id| order.contains(id))
-        {
-            let role = Role::of(ir, order, id);
+        let mut met = std::mem::take(&mut self.held_back);
+        met.extend(new);
+        met.retain(|&id| order.contains(id));
+        let roles_of = |ops: &[OpId]| ops.iter().map(|&id| Role::of(ir, order, id)).collect::<Vec<_>>();
+        for (&id, role) in met.iter().zip(parallel::by_chunks(&met, roles_of).into_iter().flatten()) {
             self.held_back.extend((matches!(role, Role::Fixed(_)) && ir[id].op != Op::Opaque).then_some(id));
             self.roles[id.index()] = role;
         }
     }
 
-    /// Counts uses, and takes the dead ops out of `ir` and `order`. Returns how many there were.
-    pub fn remove_dead(&mut self, ir: &mut Ir, order: &mut Order) -> Counts {
+    /// Counts the uses of each value.
+    pub fn count_uses(&mut self, ir: &Ir, order: &Order) {
         self.uses.clear();
         self.uses.resize(ir.values.len(), 0);
         for &op in &order.ops {
             ir[op].operands.iter().for_each(|value| self.uses[value.index()] += 1);
         }
-        let mut is_dead = vec![false; ir.ops.len()];
-        let (mut blocks, mut removed) = (Vec::new(), Counts::default());
-        for &op in order.ops.iter().rev() {
+    }
+
+    /// Hands the uses that `old` had to `new`.
+    pub fn move_uses(&mut self, old: Value, new: Value) {
+        self.uses[new.index()] += std::mem::take(&mut self.uses[old.index()]);
+    }
+
+    /// Finds the dead ones among `ops`, which are in order, and drops the uses that they have.
+    pub fn find_dead(&mut self, ir: &Ir, ops: &[OpId]) -> Vec<OpId> {
+        let mut dead = Vec::new();
+        for &op in ops.iter().rev() {
             let role = self.role(op);
             if !matches!(role, Role::Fixed(_))
                 && !role.writes()
                 && ir[op].results.iter().all(|value| self.uses(value) == 0)
             {
-                is_dead[op.index()] = true;
-                removed += Counts::of(ir, std::iter::once(op));
+                dead.push(op);
                 ir[op].operands.iter().for_each(|value| self.uses[value.index()] -= 1);
-                blocks.extend((blocks.last() != Some(&ir[op].block)).then_some(ir[op].block));
             }
         }
-        blocks.sort_unstable();
-        blocks.dedup();
-        blocks.into_iter().for_each(|block| ir[block].ops.retain(|op| !is_dead[op.index()]));
-
-        order.ops.retain(|op| !is_dead[op.index()]);
-        removed
+        dead
     }
 
     /// Splits the members into islands: sets of ops that share no value but short literals.

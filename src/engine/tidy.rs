@@ -1,23 +1,56 @@
-//! The folds that cross islands, or concern ops that are in none.
+//! Removes dead ops, and makes the folds that cross islands or concern ops that are in none.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Counts;
 use super::edit::{Edit, NewOp, Operand, Replacements};
 use super::survey::{Role, Survey};
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Operands, Order, Type, Value};
+use crate::parallel;
 use crate::rewrites::fold_position;
 
-/// Points each use of a literal, or of an op on literals alone, at the first equal one in scope. Returns
-/// whether there was one.
-pub fn merge_leaves(ir: &mut Ir, order: &Order, survey: &Survey) -> bool {
+/// Takes dead ops and repeated leaves out of `ir` and `order`, and returns how many there were.
+pub fn tidy(ir: &mut Ir, order: &mut Order, survey: &mut Survey) -> Counts {
+    survey.meet(ir, order);
+    survey.count_uses(ir, order);
+    let mut removed = remove(&survey.find_dead(ir, &order.ops), ir, order);
+    let is_leaf = |&id: &OpId| match survey.role(id) {
+        Role::Member(Effect::Pure) => ir[id].operands.iter().all(|&value| survey.is_literal(ir, value)),
+        role => role == Role::Literal,
+    };
+    let leaves_of = |ops: &[OpId]| ops.iter().copied().filter(is_leaf).collect::<Vec<_>>();
+    let leaves = parallel::by_chunks(&order.ops, leaves_of).concat();
+    if merge(&leaves, ir, order, survey) {
+        removed += remove(&survey.find_dead(ir, &leaves), ir, order);
+    }
+    removed
+}
+
+fn remove(ops: &[OpId], ir: &mut Ir, order: &mut Order) -> Counts {
+    let (mut is_removed, mut blocks) = (vec![false; ir.ops.len()], Vec::new());
+    let counts = Counts::of(
+        ir,
+        ops.iter().copied().inspect(|&op| {
+            is_removed[op.index()] = true;
+            blocks.extend((blocks.last() != Some(&ir[op].block)).then_some(ir[op].block));
+        }),
+    );
+    blocks.sort_unstable();
+    blocks.dedup();
+    blocks.into_iter().for_each(|block| ir[block].ops.retain(|op| !is_removed[op.index()]));
+    order.ops.retain(|op| !is_removed[op.index()]);
+    counts
+}
+
+/// Points each use of a leaf, which is a literal or an op on literals alone, at the first equal one in scope.
+/// Returns whether there was one.
+fn merge(leaves: &[OpId], ir: &mut Ir, order: &Order, survey: &mut Survey) -> bool {
     let mut in_scope = FxHashMap::<(&Op, Option<Type>, Operands), SmallVec<[OpId; 2]>>::default();
     let mut merged = Replacements::new(ir);
-    for &id in &order.ops {
+    for &id in leaves {
         let op = &ir[id];
-        let is_leaf = matches!(survey.role(id), Role::Literal | Role::Member(Effect::Pure))
-            && op.operands.iter().all(|&value| survey.is_literal(ir, value));
-        let Some(value) = op.results.get(0).filter(|_| is_leaf) else { continue };
+        let Some(value) = op.results.get(0) else { continue };
         let operands = op.operands.iter().map(|&value| merged.get(value)).collect();
         let (equals, site) =
             (in_scope.entry((&op.op, ir[value].ty, operands)).or_default(), order.site(ir, id));
@@ -26,7 +59,10 @@ pub fn merge_leaves(ir: &mut Ir, order: &Order, survey: &Survey) -> bool {
         }
         match equals.last().filter(|&&last| order.is_usable(order.site(ir, last), site)) {
             Some(&first) => {
-                op.results.iter().zip(ir[first].results.iter()).for_each(|(old, new)| merged.set(old, new))
+                for (old, new) in op.results.iter().zip(ir[first].results.iter()) {
+                    merged.set(old, new);
+                    survey.move_uses(old, new);
+                }
             }
             None => equals.push(id),
         }

@@ -4,6 +4,7 @@
 
 use crate::ir::{BlockId, Def, Ir, Op, OpId, Order, Site, Type, Value};
 use crate::ops::{self, TypeError};
+use crate::parallel;
 
 /// The first invalid op of a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,11 +47,15 @@ pub enum Problem {
 /// Checks every op that is part of the program.
 pub fn verify(ir: &Ir) -> Result<(), Fault> {
     let order = Order::new(ir);
+    parallel::by_chunks(&order.ops, |ops| check_ops(ir, &order, ops)).into_iter().collect()
+}
+
+fn check_ops(ir: &Ir, order: &Order, ops: &[OpId]) -> Result<(), Fault> {
     let mut types = Vec::new();
-    for &op in &order.ops {
+    for &op in ops {
         let user = order.site(ir, op);
         for (at, &value) in ir[op].operands.iter().enumerate() {
-            check_use(ir, &order, value, user).map_err(|problem| Fault { op, operand: Some(at), problem })?;
+            check_use(ir, order, value, user).map_err(|problem| Fault { op, operand: Some(at), problem })?;
         }
         check_types(ir, op, &mut types).map_err(|problem| Fault { op, operand: None, problem })?;
     }

@@ -1,0 +1,11 @@
+//! Spreads a pass over the ops of a large module across threads.
+
+use rayon::prelude::*;
+
+/// Fewer ops than this are not worth a thread, even for the cheapest pass.
+const CHUNK_OPS: usize = 16_384;
+
+/// The result of `pass` on each chunk of `ops`, in order. A single chunk starts no thread.
+pub fn by_chunks<T: Sync, R: Send>(ops: &[T], pass: impl Fn(&[T]) -> R + Sync + Send) -> Vec<R> {
+    if ops.len() <= CHUNK_OPS { vec![pass(ops)] } else { ops.par_chunks(CHUNK_OPS).map(pass).collect() }
+}
