@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Ir, Op, OpId, Operation, Order, Origin, Site, Type, Value};
+use super::uses::{Replacements, Uses};
+use crate::ir::{BlockId, Ir, Op, OpId, Order, Origin, Site, Type, Value};
 
 #[derive(Default)]
 pub struct Edit {
@@ -41,10 +42,10 @@ impl Edit {
 
 /// Applies edits that were worked out for `order`, which they outdate. Returns, by region, whether
 /// anything in it has changed.
-pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) -> Vec<bool> {
+pub fn apply(ir: &mut Ir, order: &Order, uses: &mut Uses, edits: Vec<Edit>) -> Vec<bool> {
     let mut changed = vec![false; ir.regions.len()];
     let mut replacements = Replacements::new(ir);
-    let mut is_erased = vec![false; ir.ops.len()];
+    let (mut is_erased, mut erased) = (vec![false; ir.ops.len()], Vec::new());
     let mut added: Vec<(u32, OpId)> = Vec::new();
     for edit in edits {
         let first = ir.ops.len();
@@ -57,7 +58,7 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) 
             let (block, origin) = (ir[before].block, Origin::Replaces(ir.input_op(before)));
             let id = ir.make_op(block, op, operands, std::iter::repeat_n(Some(ty), results.into()), origin);
             ir[id].annotated = annotated;
-            added.push((order.site(ir, before).time, id));
+            added.push((order.site(before).time, id));
         }
         for (old, operand) in edit.replaced {
             let Some(new) = value(ir, operand) else { continue };
@@ -69,22 +70,26 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: impl IntoIterator<Item = Edit>) 
         }
         for op in edit.erased {
             is_erased[op.index()] = true;
+            erased.push(op);
             mark(ir, ir[op].block, &mut changed);
         }
     }
+    let new_ops: Vec<OpId> = added.iter().map(|&(_, op)| op).collect();
+    uses.add(ir, new_ops.iter().copied());
+    uses.replace(ir, &new_ops, &replacements);
+    uses.replace(ir, &order.ops, &replacements);
+    erased.into_iter().for_each(|op| uses.remove(ir, op));
+
     added.sort_by_key(|&(time, _)| time);
     let mut added = added.into_iter().peekable();
     let mut is_begun = vec![false; ir.blocks.len()];
     for &op in &order.ops {
-        let Site { time, block } = order.site(ir, op);
+        let Site { time, block } = order.site(op);
         if !std::mem::replace(&mut is_begun[block.index()], true) {
             ir[block].ops.clear();
         }
         let before = std::iter::from_fn(|| added.next_if(|&(at, _)| at == time)).map(|(_, op)| op);
-        for op in before.chain((!is_erased[op.index()]).then_some(op)) {
-            replacements.apply(&mut ir[op]);
-            ir[block].ops.push(op);
-        }
+        ir[block].ops.extend(before.chain((!is_erased[op.index()]).then_some(op)));
     }
     changed
 }
@@ -98,35 +103,5 @@ fn mark(ir: &Ir, block: BlockId, changed: &mut [bool]) {
         if std::mem::replace(&mut changed[region.index()], true) {
             break;
         }
-    }
-}
-
-/// For each value of a module, the one that its users are to take.
-pub struct Replacements {
-    /// Left empty until the first replacement.
-    by_value: Vec<Value>,
-    values: usize,
-}
-
-impl Replacements {
-    pub fn new(ir: &Ir) -> Self {
-        Replacements { by_value: Vec::new(), values: ir.values.len() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.by_value.is_empty()
-    }
-
-    pub fn get(&self, value: Value) -> Value {
-        self.by_value.get(value.index()).copied().unwrap_or(value)
-    }
-
-    pub fn set(&mut self, old: Value, new: Value) {
-        self.by_value.extend((self.by_value.len()..self.values).map(Value::new));
-        self.by_value[old.index()] = new;
-    }
-
-    pub fn apply(&self, op: &mut Operation) {
-        op.operands.iter_mut().for_each(|value| *value = self.get(*value));
     }
 }

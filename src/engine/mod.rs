@@ -13,6 +13,7 @@ mod recipes;
 mod survey;
 mod target;
 mod tidy;
+mod uses;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -129,6 +130,7 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
     let mut order = Order::new(ir);
     run.outcome.before = Counts::of(ir, order.ops.iter().copied());
     run.outcome.after = run.outcome.before;
+    run.survey.uses.add(ir, order.ops.iter().copied());
     loop {
         run.outcome.after -= tidy::tidy(ir, &mut order, &mut run.survey);
         if run.outcome.rounds == max_rounds {
@@ -145,7 +147,7 @@ pub fn run(ir: &mut Ir, options: &Options) -> Result<Outcome, Bug> {
         }
         let known = ir.ops.len();
         run.outcome.after.ops -= edits.iter().map(|edit| edit.erased.len()).sum::<usize>();
-        let changed = edit::apply(ir, &order, edits);
+        let changed = edit::apply(ir, &order, &mut run.survey.uses, edits);
         run.outcome.after += Counts::of(ir, (known..ir.ops.len()).map(OpId::new));
         // A region that sees nothing outside itself, and did not change, is done.
         order = Order::without(ir, |region| !ir[region].traits.captures && !changed[region.index()]);

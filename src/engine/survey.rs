@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::graph::TABLE_LANES;
 use super::partition::{Groups, Partition};
+use super::uses::Uses;
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Order, Type, Value};
 use crate::ops::{self, Meaning};
 use crate::parallel;
@@ -36,7 +37,7 @@ impl Role {
             types.push(ty);
         }
         let (operands, results) = types.split_at(op.operands.len());
-        let (effect, site) = (op.op.effect(operands.iter().copied()), order.site(ir, id));
+        let (effect, site) = (op.op.effect(operands.iter().copied()), order.site(id));
         // In a graph region an op may use what comes later, or itself.
         let is_ordered = op.operands.iter().all(|&value| order.dominates(order.definition(ir, value), site));
         if order.is_frozen(op.block)
@@ -68,7 +69,7 @@ pub struct Survey {
     /// The modelled ops that are fixed.
     held_back: Vec<OpId>,
     epochs: Vec<u32>,
-    uses: Vec<u32>,
+    pub uses: Uses,
 }
 
 impl Survey {
@@ -82,11 +83,12 @@ impl Survey {
     }
 
     pub fn uses(&self, value: Value) -> u32 {
-        self.uses[value.index()]
+        self.uses.of(value)
     }
 
     /// Finds the roles of the ops that are new, and of those that a replaced operand may have set free.
-    pub fn meet(&mut self, ir: &Ir, order: &Order) {
+    /// Returns those ops.
+    pub fn meet(&mut self, ir: &Ir, order: &Order) -> Vec<OpId> {
         let new = (self.roles.len()..ir.ops.len()).map(OpId::new);
         self.roles.resize(ir.ops.len(), Role::Fixed(Effect::Pure));
         let mut met = std::mem::take(&mut self.held_back);
@@ -97,36 +99,15 @@ impl Survey {
             self.held_back.extend((matches!(role, Role::Fixed(_)) && ir[id].op != Op::Opaque).then_some(id));
             self.roles[id.index()] = role;
         }
+        met
     }
 
-    /// Counts the uses of each value.
-    pub fn count_uses(&mut self, ir: &Ir, order: &Order) {
-        self.uses.clear();
-        self.uses.resize(ir.values.len(), 0);
-        for &op in &order.ops {
-            ir[op].operands.iter().for_each(|value| self.uses[value.index()] += 1);
-        }
-    }
-
-    /// Hands the uses that `old` had to `new`.
-    pub fn move_uses(&mut self, old: Value, new: Value) {
-        self.uses[new.index()] += std::mem::take(&mut self.uses[old.index()]);
-    }
-
-    /// Finds the dead ones among `ops`, which are in order, and drops the uses that they have.
-    pub fn find_dead(&mut self, ir: &Ir, ops: &[OpId]) -> Vec<OpId> {
-        let mut dead = Vec::new();
-        for &op in ops.iter().rev() {
-            let role = self.role(op);
-            if !matches!(role, Role::Fixed(_))
-                && !role.writes()
-                && ir[op].results.iter().all(|value| self.uses(value) == 0)
-            {
-                dead.push(op);
-                ir[op].operands.iter().for_each(|value| self.uses[value.index()] -= 1);
-            }
-        }
-        dead
+    /// Whether `op` may go, as nothing uses it.
+    pub fn is_dead(&self, ir: &Ir, op: OpId) -> bool {
+        let role = self.role(op);
+        !matches!(role, Role::Fixed(_))
+            && !role.writes()
+            && ir[op].results.iter().all(|value| self.uses(value) == 0)
     }
 
     /// Splits the members into islands: sets of ops that share no value but short literals.

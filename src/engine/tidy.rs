@@ -4,73 +4,70 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Counts;
-use super::edit::{Edit, NewOp, Operand, Replacements};
+use super::edit::{Edit, NewOp, Operand};
 use super::survey::{Role, Survey};
+use super::uses::Replacements;
 use crate::ir::{Constant, Def, Effect, Ir, Op, OpId, Operands, Order, Type, Value};
 use crate::parallel;
 use crate::rewrites::fold_position;
 
 /// Takes dead ops and repeated leaves out of `ir` and `order`, and returns how many there were.
 pub fn tidy(ir: &mut Ir, order: &mut Order, survey: &mut Survey) -> Counts {
-    survey.meet(ir, order);
-    survey.count_uses(ir, order);
-    let mut removed = remove(&survey.find_dead(ir, &order.ops), ir, order);
+    let met = survey.meet(ir, order);
+    survey.uses.abandoned.extend(met);
+    let mut removed = remove_dead(ir, order, survey);
     let is_leaf = |&id: &OpId| match survey.role(id) {
         Role::Member(Effect::Pure) => ir[id].operands.iter().all(|&value| survey.is_literal(ir, value)),
         role => role == Role::Literal,
     };
     let leaves_of = |ops: &[OpId]| ops.iter().copied().filter(is_leaf).collect::<Vec<_>>();
     let leaves = parallel::by_chunks(&order.ops, leaves_of).concat();
-    if merge(&leaves, ir, order, survey) {
-        removed += remove(&survey.find_dead(ir, &leaves), ir, order);
+    let merged = merge(&leaves, ir, order);
+    if !merged.is_empty() {
+        survey.uses.replace(ir, &order.ops, &merged);
+        removed += remove_dead(ir, order, survey);
     }
     removed
 }
 
-fn remove(ops: &[OpId], ir: &mut Ir, order: &mut Order) -> Counts {
-    let (mut is_removed, mut blocks) = (vec![false; ir.ops.len()], Vec::new());
-    let counts = Counts::of(
-        ir,
-        ops.iter().copied().inspect(|&op| {
+/// Removes the abandoned ops that are dead, and all that dies with them.
+fn remove_dead(ir: &mut Ir, order: &mut Order, survey: &mut Survey) -> Counts {
+    let (mut is_removed, mut blocks, mut counts) = (vec![false; ir.ops.len()], Vec::new(), Counts::default());
+    while let Some(op) = survey.uses.abandoned.pop() {
+        if !is_removed[op.index()] && order.contains(op) && survey.is_dead(ir, op) {
             is_removed[op.index()] = true;
+            survey.uses.remove(ir, op);
+            counts += Counts::of(ir, std::iter::once(op));
             blocks.extend((blocks.last() != Some(&ir[op].block)).then_some(ir[op].block));
-        }),
-    );
+        }
+    }
     blocks.sort_unstable();
     blocks.dedup();
     blocks.into_iter().for_each(|block| ir[block].ops.retain(|op| !is_removed[op.index()]));
-    order.ops.retain(|op| !is_removed[op.index()]);
+    order.remove(|op| is_removed[op.index()]);
     counts
 }
 
-/// Points each use of a leaf, which is a literal or an op on literals alone, at the first equal one in scope.
-/// Returns whether there was one.
-fn merge(leaves: &[OpId], ir: &mut Ir, order: &Order, survey: &mut Survey) -> bool {
+/// For each leaf, which is a literal or an op on literals alone: the first equal one in scope.
+fn merge(leaves: &[OpId], ir: &Ir, order: &Order) -> Replacements {
     let mut in_scope = FxHashMap::<(&Op, Option<Type>, Operands), SmallVec<[OpId; 2]>>::default();
     let mut merged = Replacements::new(ir);
     for &id in leaves {
         let op = &ir[id];
         let Some(value) = op.results.get(0) else { continue };
         let operands = op.operands.iter().map(|&value| merged.get(value)).collect();
-        let (equals, site) =
-            (in_scope.entry((&op.op, ir[value].ty, operands)).or_default(), order.site(ir, id));
-        while equals.last().is_some_and(|&last| !order.dominates(order.site(ir, last), site)) {
+        let (equals, site) = (in_scope.entry((&op.op, ir[value].ty, operands)).or_default(), order.site(id));
+        while equals.last().is_some_and(|&last| !order.dominates(order.site(last), site)) {
             equals.pop();
         }
-        match equals.last().filter(|&&last| order.is_usable(order.site(ir, last), site)) {
+        match equals.last().filter(|&&last| order.is_usable(order.site(last), site)) {
             Some(&first) => {
-                for (old, new) in op.results.iter().zip(ir[first].results.iter()) {
-                    merged.set(old, new);
-                    survey.move_uses(old, new);
-                }
+                op.results.iter().zip(ir[first].results.iter()).for_each(|(old, new)| merged.set(old, new))
             }
             None => equals.push(id),
         }
     }
-    if !merged.is_empty() {
-        order.ops.iter().for_each(|&id| merged.apply(&mut ir[id]));
-    }
-    !merged.is_empty()
+    merged
 }
 
 /// Makes the constant indices of annotated extracts and inserts static. The ops keep their attributes.

@@ -8,8 +8,8 @@ use super::{BlockId, Def, Ir, OpId, RegionId, Value};
 pub struct Order {
     /// Every op that is part of the program.
     pub ops: Vec<OpId>,
-    /// By op: when it starts, and when its regions are over and its results exist.
-    op_times: Vec<(u32, u32)>,
+    /// By op. Asking these spares a pass the ops themselves, which are ten times as large.
+    op_facts: Vec<OpFacts>,
     blocks: Vec<BlockFacts>,
 }
 
@@ -18,6 +18,13 @@ pub struct Order {
 pub struct Site {
     pub time: u32,
     pub block: BlockId,
+}
+
+#[derive(Clone, Copy)]
+struct OpFacts {
+    site: Site,
+    /// When its regions are over and its results exist.
+    end: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -55,9 +62,12 @@ impl Order {
             reachable: true,
             frozen: false,
         };
+        let absent = OpFacts { site: Site { time: u32::MAX, block: Ir::TOP_BLOCK }, end: u32::MAX };
+        let mut has_regions = vec![false; ir.ops.len()];
+        ir.regions.iter().filter_map(|region| region.parent).for_each(|op| has_regions[op.index()] = true);
         let mut order = Order {
             ops: Vec::with_capacity(ir.ops.len()),
-            op_times: vec![(u32::MAX, u32::MAX); ir.ops.len()],
+            op_facts: vec![absent; ir.ops.len()],
             blocks: vec![top; ir.blocks.len()],
         };
         let mut time = 0;
@@ -67,7 +77,8 @@ impl Order {
             match step {
                 Step::Region(region) if skipped(region) => {}
                 Step::Region(region) => {
-                    let outer = ir[region].parent.map_or(top, |op| order.blocks[ir[op].block.index()]);
+                    let outer =
+                        ir[region].parent.map_or(top, |op| order.blocks[order.site(op).block.index()]);
                     plan_region(ir, region, outer, time, &mut steps);
                 }
                 Step::Enter(block, facts) => {
@@ -78,35 +89,42 @@ impl Order {
                     for (at, &op) in ir[block].ops.iter().enumerate().skip(from) {
                         time += 1;
                         order.ops.push(op);
-                        order.op_times[op.index()] = (time, time);
-                        if !ir[op].regions.is_empty() {
+                        order.op_facts[op.index()] = OpFacts { site: Site { time, block }, end: time };
+                        if has_regions[op.index()] {
                             steps.extend([Step::Ops(block, at + 1), Step::Define(op)]);
                             steps.extend(ir[op].regions.iter().rev().copied().map(Step::Region));
                             break;
                         }
                     }
                 }
-                Step::Define(op) => order.op_times[op.index()].1 = time,
+                Step::Define(op) => order.op_facts[op.index()].end = time,
                 Step::Leave(block) => order.blocks[block.index()].end = time,
             }
         }
         order
     }
 
+    /// Forgets the ops that have left their blocks. The places of the others stay as they are.
+    pub fn remove(&mut self, is_removed: impl Fn(OpId) -> bool) {
+        for op in self.ops.extract_if(.., |op| is_removed(*op)) {
+            self.op_facts[op.index()].site.time = u32::MAX;
+        }
+    }
+
     /// Whether a block that is part of the program lists `op`.
     pub fn contains(&self, op: OpId) -> bool {
-        self.op_times[op.index()].0 != u32::MAX
+        self.site(op).time != u32::MAX
     }
 
     /// Where `op` takes its operands.
-    pub fn site(&self, ir: &Ir, op: OpId) -> Site {
-        Site { time: self.op_times[op.index()].0, block: ir[op].block }
+    pub fn site(&self, op: OpId) -> Site {
+        self.op_facts[op.index()].site
     }
 
     /// Where `value` comes to exist.
     pub fn definition(&self, ir: &Ir, value: Value) -> Site {
         match ir[value].def {
-            Def::Result(op) => Site { time: self.op_times[op.index()].1, block: ir[op].block },
+            Def::Result(op) => Site { time: self.op_facts[op.index()].end, ..self.site(op) },
             Def::Argument(block) => Site { time: self.blocks[block.index()].start, block },
         }
     }

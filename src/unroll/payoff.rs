@@ -156,7 +156,7 @@ impl<'a> Forecast<'a> {
 
     /// In a graph region a loop can use its own results, and then it has no first trip.
     fn require_order(&self, op: OpId) -> Option<()> {
-        let user = self.order.site(self.ir, op);
+        let user = self.order.site(op);
         let is_ready = |&value: &Value| self.order.dominates(self.order.definition(self.ir, value), user);
         self.ir[op].operands.iter().all(is_ready).then_some(())
     }

@@ -53,7 +53,7 @@ pub fn verify(ir: &Ir) -> Result<(), Fault> {
 fn check_ops(ir: &Ir, order: &Order, ops: &[OpId]) -> Result<(), Fault> {
     let mut types = Vec::new();
     for &op in ops {
-        let user = order.site(ir, op);
+        let user = order.site(op);
         for (at, &value) in ir[op].operands.iter().enumerate() {
             check_use(ir, order, value, user).map_err(|problem| Fault { op, operand: Some(at), problem })?;
         }

@@ -74,6 +74,18 @@ impl Program<'_> {
 impl Extraction<'_> {
     /// The cheapest way found to have `lanes` at `site`, if it costs less than `limit`. Poison lanes are holes.
     pub(super) fn plan(&mut self, ty: Type, lanes: &[Lane], site: Site, limit: Cost) -> Option<Plan> {
+        self.plan_within(ty, lanes, site, limit, limit)
+    }
+
+    /// Like [`plan`](Self::plan), with a limit of its own for a plan that takes lanes from other moves.
+    pub(super) fn plan_within(
+        &mut self,
+        ty: Type,
+        lanes: &[Lane],
+        site: Site,
+        limit: Cost,
+        helped_limit: Cost,
+    ) -> Option<Plan> {
         if lanes.len() <= TABLE_LANES as usize
             && limit > Cost::ZERO
             && let Some(slot) = At(&self.program, site).existing(ty, lanes)
@@ -96,7 +108,7 @@ impl Extraction<'_> {
         };
         let picks: Picks = lanes.iter().map(pick).collect();
         let plain = self.search(Want { ty, picks: &picks }, site, limit);
-        let limit = plain.map_or(limit, |plan| plan.cost);
+        let limit = plain.map_or(limit, |plan| plan.cost).min(helped_limit);
         self.plan_with_helpers(ty, lanes, picks, site, limit).or(plain)
     }
 

@@ -33,8 +33,7 @@ impl Extraction<'_> {
             for &value in &op.operands {
                 args.push(*slots.entry(value).or_insert_with(|| self.outside(around, value)));
             }
-            let place =
-                Place { site: around.order.site(ir, id), op: Some(id), epoch: around.survey.epoch(id) };
+            let place = Place { site: around.order.site(id), op: Some(id), epoch: around.survey.epoch(id) };
             let pin = if around.survey.role(id) == Role::Member(Effect::Pure) {
                 Pin::PURE
             } else {

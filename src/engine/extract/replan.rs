@@ -103,7 +103,7 @@ impl Extraction<'_> {
             let (credit, own) =
                 (this.transaction.credit(), needed.is_none().then(|| this.program.lanes(root)));
             let limit = credit + Cost::percent(u64::from(takes_ties));
-            let plan = this.plan(ty, needed.or(own.as_deref())?, place.site, limit)?;
+            let plan = this.plan_within(ty, needed.or(own.as_deref())?, place.site, limit, credit)?;
             (!this.is_already(plan.part, root)).then_some(())?;
             let is_canonical = this.is_canonical(plan.part);
             (plan.cost < credit || is_canonical).then_some(())?;
