@@ -55,7 +55,7 @@ pub fn apply(ir: &mut Ir, order: &Order, uses: &mut Uses, edits: Vec<Edit>) -> V
         };
         for NewOp { before, op, operands, ty, results, annotated } in edit.new_ops {
             let operands = operands.into_iter().filter_map(|operand| value(ir, operand)).collect();
-            let (block, origin) = (ir[before].block, Origin::Replaces(ir.input_op(before)));
+            let (block, origin) = (order.site(before).block, Origin::Replaces(ir.input_op(before)));
             let id = ir.make_op(block, op, operands, std::iter::repeat_n(Some(ty), results.into()), origin);
             ir[id].annotated = annotated;
             added.push((order.site(before).time, id));

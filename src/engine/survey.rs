@@ -15,8 +15,10 @@ use crate::parallel;
 /// What the engine may do with an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Nothing.
-    Fixed(Effect),
+    /// Nothing, ever.
+    Opaque,
+    /// Nothing, unless its operands change.
+    HeldBack(Effect),
     /// Remove it if it is dead, and fold its position.
     Annotated(Effect),
     /// A constant or poison, which any island may see into.
@@ -29,11 +31,11 @@ impl Role {
     fn of(ir: &Ir, order: &Order, id: OpId) -> Role {
         let op = &ir[id];
         if matches!(op.op, Op::Opaque) {
-            return Role::Fixed(Effect::Writes);
+            return Role::Opaque;
         }
         let mut types = SmallVec::<[Type; 8]>::new();
         for value in op.operands.iter().copied().chain(op.results.iter()) {
-            let Some(ty) = ir[value].ty else { return Role::Fixed(Effect::Writes) };
+            let Some(ty) = ir[value].ty else { return Role::HeldBack(Effect::Writes) };
             types.push(ty);
         }
         let (operands, results) = types.split_at(op.operands.len());
@@ -44,7 +46,7 @@ impl Role {
             || !is_ordered
             || ops::check(&op.op, operands, results) != Ok(Meaning::Defined)
         {
-            Role::Fixed(effect)
+            Role::HeldBack(effect)
         } else if op.annotated {
             Role::Annotated(effect)
         } else if op.op.is_literal() {
@@ -55,18 +57,28 @@ impl Role {
     }
 
     fn writes(self) -> bool {
-        matches!(
-            self,
-            Role::Fixed(Effect::Writes) | Role::Annotated(Effect::Writes) | Role::Member(Effect::Writes)
-        )
+        match self {
+            Role::Opaque => true,
+            Role::Literal => false,
+            Role::HeldBack(effect) | Role::Annotated(effect) | Role::Member(effect) => {
+                effect == Effect::Writes
+            }
+        }
     }
+}
+
+/// How some members tie values together, by their numbers.
+struct Ties {
+    /// Each member, with one of its values.
+    members: Vec<(u32, OpId)>,
+    pairs: Vec<(u32, u32)>,
 }
 
 #[derive(Default)]
 pub struct Survey {
     /// By op. They carry over from round to round.
     roles: Vec<Role>,
-    /// The modelled ops that are fixed.
+
     held_back: Vec<OpId>,
     epochs: Vec<u32>,
     pub uses: Uses,
@@ -90,13 +102,13 @@ impl Survey {
     /// Returns those ops.
     pub fn meet(&mut self, ir: &Ir, order: &Order) -> Vec<OpId> {
         let new = (self.roles.len()..ir.ops.len()).map(OpId::new);
-        self.roles.resize(ir.ops.len(), Role::Fixed(Effect::Pure));
+        self.roles.resize(ir.ops.len(), Role::Opaque);
         let mut met = std::mem::take(&mut self.held_back);
         met.extend(new);
         met.retain(|&id| order.contains(id));
         let roles_of = |ops: &[OpId]| ops.iter().map(|&id| Role::of(ir, order, id)).collect::<Vec<_>>();
         for (&id, role) in met.iter().zip(parallel::by_chunks(&met, roles_of).into_iter().flatten()) {
-            self.held_back.extend((matches!(role, Role::Fixed(_)) && ir[id].op != Op::Opaque).then_some(id));
+            self.held_back.extend(matches!(role, Role::HeldBack(_)).then_some(id));
             self.roles[id.index()] = role;
         }
         met
@@ -105,7 +117,7 @@ impl Survey {
     /// Whether `op` may go, as nothing uses it.
     pub fn is_dead(&self, ir: &Ir, op: OpId) -> bool {
         let role = self.role(op);
-        !matches!(role, Role::Fixed(_))
+        !matches!(role, Role::HeldBack(_))
             && !role.writes()
             && ir[op].results.iter().all(|value| self.uses(value) == 0)
     }
@@ -115,24 +127,30 @@ impl Survey {
     pub fn islands(&mut self, ir: &Ir, order: &Order) -> Groups<OpId> {
         self.epochs.resize(ir.ops.len(), 0);
         let mut memory: Vec<u32> = (0..ir.blocks.len() as u32).map(|block| u32::MAX - 1 - block).collect();
-        let mut partition = Partition::new(ir.values.len());
-        let mut members = Vec::with_capacity(order.ops.len());
         for &id in &order.ops {
-            let (op, role) = (&ir[id], self.role(id));
-            let state = &mut memory[op.block.index()];
-            if role.writes() {
+            let state = &mut memory[order.site(id).block.index()];
+            if self.role(id).writes() {
                 *state = id.index() as u32;
             }
             self.epochs[id.index()] = *state;
-            if let Role::Member(_) = role {
-                let operands = op.operands.iter().copied().filter(|&value| !self.is_short_literal(ir, value));
-                let mut values = operands.chain(op.results.iter()).map(|value| value.index() as u32);
-                let Some(first) = values.next() else { continue };
-                values.for_each(|value| partition.join(first, value));
-                members.push((first, id));
-            }
         }
-        partition.groups(members.into_iter())
+        let mut partition = Partition::new(ir.values.len());
+        let ties = parallel::by_chunks(&order.ops, |ops| self.ties(ir, ops));
+        ties.iter().flat_map(|ties| &ties.pairs).for_each(|&(a, b)| partition.join(a, b));
+        partition.groups(ties.into_iter().flat_map(|ties| ties.members))
+    }
+
+    fn ties(&self, ir: &Ir, ops: &[OpId]) -> Ties {
+        let mut ties =
+            Ties { members: Vec::with_capacity(ops.len()), pairs: Vec::with_capacity(2 * ops.len()) };
+        for &id in ops.iter().filter(|&&id| matches!(self.role(id), Role::Member(_))) {
+            let operands = ir[id].operands.iter().copied().filter(|&value| !self.is_short_literal(ir, value));
+            let mut values = operands.chain(ir[id].results.iter()).map(|value| value.index() as u32);
+            let Some(first) = values.next() else { continue };
+            ties.pairs.extend(values.map(|value| (first, value)));
+            ties.members.push((first, id));
+        }
+        ties
     }
 
     /// Whether `value` is a literal that each island can afford to load for itself.

@@ -37,19 +37,20 @@ pub struct Ir {
 /// The operands of an op.
 pub type Operands = SmallVec<[Value; 4]>;
 
-/// An op in its place.
+/// An op in its place. All that a pass over a module needs lies in its first cache line.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Operation {
-    pub op: Op,
     pub operands: Operands,
     pub results: Results,
-    /// Only [`Op::Opaque`] has regions.
-    pub regions: SmallVec<[RegionId; 2]>,
     pub block: BlockId,
     pub origin: Origin,
     /// It carries attributes or decorations that we do not model, so it is neither merged nor looked
     /// through. Its positions may fold in place, and it goes if it is dead.
     pub annotated: bool,
+    pub op: Op,
+    /// Only [`Op::Opaque`] has regions.
+    pub regions: SmallVec<[RegionId; 2]>,
 }
 
 /// Where an op came from, which tells a front end how to write it.

@@ -66,7 +66,7 @@ fn wide_lanes(ir: &Ir, ops: &[OpId]) -> usize {
 fn extract_within(around: &Surroundings, ops: &[OpId], wide_lanes: usize) -> Result<(Edit, Journal), Bug> {
     let options = around.options;
     let mut extraction = Extraction {
-        program: Program::new(around.order, around.prices, Graph::new(wide_lanes), ops.len()),
+        program: Program::new(around.order, around.prices, Graph::new(ops.len(), wide_lanes), ops.len()),
         transaction: Transaction::default(),
         pantry: Pantry::default(),
         journal: Journal { is_detailed: options.explains, ..Journal::default() },

@@ -21,7 +21,7 @@ pub struct Facts {
     pub refined: Option<Id>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct LaneAnalysis {
     ops: IndexSet<Op, FxBuildHasher>,
     pub store: LaneStore,
@@ -30,6 +30,14 @@ pub struct LaneAnalysis {
 }
 
 impl LaneAnalysis {
+    /// With room for what so many ops usually need.
+    pub fn for_ops(ops: usize) -> Self {
+        LaneAnalysis {
+            ops: IndexSet::with_capacity_and_hasher(ops.min(super::SMALL_ISLAND) + 2, FxBuildHasher),
+            store: LaneStore::with_room(8 * ops),
+            facts: Vec::with_capacity(2 * ops + 4),
+        }
+    }
     pub fn intern(&mut self, op: &Op) -> OpKey {
         OpKey(self.ops.get_index_of(op).unwrap_or_else(|| self.ops.insert_full(op.clone()).0) as u32)
     }

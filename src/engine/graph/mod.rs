@@ -30,6 +30,9 @@ pub use term::{Expr, Term};
 /// The name under which two nodes with the same lanes are merged.
 pub const SAME_LANES: &str = "same-lanes";
 
+/// Hash tables start with room for up to this many ops. In a larger island, many ops may need no entry.
+const SMALL_ISLAND: usize = 256;
+
 pub struct Graph {
     egraph: EGraph<Node, LaneAnalysis>,
     /// A class for each hash of a type and its lanes.
@@ -50,11 +53,11 @@ pub enum Added {
 }
 
 impl Graph {
-    /// An empty graph, in which folds may go through this many lanes of wide constants.
-    pub fn new(wide_lanes: usize) -> Self {
+    /// An empty graph for an island of so many `ops`, in which folds may go through this many lanes of wide constants.
+    pub fn new(ops: usize, wide_lanes: usize) -> Self {
         Graph {
-            egraph: EGraph::default(),
-            by_lanes: FxHashMap::default(),
+            egraph: EGraph::new(LaneAnalysis::for_ops(ops)),
+            by_lanes: FxHashMap::with_capacity_and_hasher(ops.min(SMALL_ISLAND), FxBuildHasher),
             wide_lanes: Cell::new(Some(wide_lanes)),
         }
     }
