@@ -1,4 +1,4 @@
-//! The dominator tree of a region's blocks, by the iterative method of Cooper, Harvey and Kennedy.
+//! The dominator tree of a region's blocks, by the method of Lengauer and Tarjan.
 
 use rustc_hash::FxHashMap;
 
@@ -37,49 +37,127 @@ impl DominatorTree {
     }
 }
 
+/// Blocks are numbered in preorder here, so an ancestor in the search tree has the lower number.
 fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<Option<usize>> {
-    let postorder = postorder(successors);
-    let mut rank = vec![0; successors.len()];
-    let mut predecessors = vec![Vec::new(); successors.len()];
-    for (at, &block) in postorder.iter().enumerate() {
-        rank[block] = at;
-        successors[block].iter().for_each(|&next| predecessors[next].push(block));
-    }
-    let mut parents = vec![None; successors.len()];
-    parents[0] = Some(0);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in postorder.iter().rev().skip(1) {
-            let common = |mut a: usize, mut b: usize| {
-                while a != b {
-                    let deeper = if rank[a] < rank[b] { &mut a } else { &mut b };
-                    *deeper = parents[*deeper].unwrap_or(0);
-                }
-                a
-            };
-            let parent = predecessors[block].iter().copied().filter(|&p| parents[p].is_some()).reduce(common);
-            changed |= parent != std::mem::replace(&mut parents[block], parent);
+    let Search { blocks, parents, predecessors } = Search::new(successors);
+    let mut forest = Forest::new(parents.clone());
+    let mut dominators = vec![0; blocks.len()];
+    // By block: those whose semidominator it is.
+    let mut waiting = vec![Vec::new(); blocks.len()];
+    for block in (1..blocks.len()).rev() {
+        for &predecessor in &predecessors[block] {
+            let least = forest.least_above(predecessor);
+            forest.semi[block] = forest.semi[block].min(forest.semi[least]);
+        }
+        waiting[forest.semi[block]].push(block);
+        forest.first_linked = block;
+        for below in std::mem::take(&mut waiting[parents[block]]) {
+            let least = forest.least_above(below);
+            dominators[below] = if forest.semi[least] < forest.semi[below] { least } else { parents[block] };
         }
     }
-    parents
+    let mut by_place = vec![None; successors.len()];
+    for block in 1..blocks.len() {
+        if dominators[block] != forest.semi[block] {
+            dominators[block] = dominators[dominators[block]];
+        }
+        by_place[blocks[block]] = Some(blocks[dominators[block]]);
+    }
+    by_place
 }
 
-fn postorder(successors: &[Vec<usize>]) -> Vec<usize> {
-    let mut seen = vec![false; successors.len()];
-    seen[0] = true;
-    let mut path = vec![(0, successors[0].iter())];
-    let mut order = Vec::new();
-    while let Some((block, rest)) = path.last_mut() {
-        match rest.next() {
-            Some(&next) if !std::mem::replace(&mut seen[next], true) => {
-                path.push((next, successors[next].iter()))
+/// A depth-first search from the entry. The tables are indexed by preorder number.
+struct Search {
+    blocks: Vec<usize>,
+    parents: Vec<usize>,
+    predecessors: Vec<Vec<usize>>,
+}
+
+impl Search {
+    fn new(successors: &[Vec<usize>]) -> Self {
+        let mut search = Search { blocks: Vec::new(), parents: Vec::new(), predecessors: Vec::new() };
+        let mut numbers = vec![None; successors.len()];
+        let mut edges = vec![(0, 0)];
+        while let Some((from, block)) = edges.pop() {
+            let number = *numbers[block].get_or_insert_with(|| {
+                let number = search.blocks.len();
+                search.blocks.push(block);
+                search.parents.push(from);
+                search.predecessors.push(Vec::new());
+                edges.extend(successors[block].iter().map(|&next| (number, next)));
+                number
+            });
+            search.predecessors[number].push(from);
+        }
+        search
+    }
+}
+
+/// The edges of the search tree into the blocks from `first_linked` on, with paths compressed.
+struct Forest {
+    first_linked: usize,
+    ancestors: Vec<usize>,
+    semi: Vec<usize>,
+    /// The block with the least semidominator from each block up to, but not with, its ancestor.
+    least: Vec<usize>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    fn new(ancestors: Vec<usize>) -> Self {
+        let each: Vec<usize> = (0..ancestors.len()).collect();
+        Forest { first_linked: each.len(), ancestors, semi: each.clone(), least: each, path: Vec::new() }
+    }
+
+    /// The block with the least semidominator from `block` up to, but not with, its root.
+    fn least_above(&mut self, block: usize) -> usize {
+        let mut top = block;
+        while self.ancestors[top] >= self.first_linked {
+            self.path.push(top);
+            top = self.ancestors[top];
+        }
+        while let Some(below) = self.path.pop() {
+            if self.semi[self.least[top]] < self.semi[self.least[below]] {
+                self.least[below] = self.least[top];
             }
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
+            self.ancestors[below] = self.ancestors[top];
+            top = below;
+        }
+        self.least[block]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::immediate_dominators;
+
+    /// Which blocks the entry reaches without passing through `removed`.
+    fn reached(successors: &[Vec<usize>], removed: Option<usize>) -> Vec<bool> {
+        let (mut is_reached, mut pending) = (vec![false; successors.len()], vec![0]);
+        while let Some(block) = pending.pop() {
+            if Some(block) != removed && !std::mem::replace(&mut is_reached[block], true) {
+                pending.extend(&successors[block]);
+            }
+        }
+        is_reached
+    }
+
+    #[test]
+    fn a_block_dominates_those_that_its_removal_cuts_off() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let count = rng.usize(1..14);
+            let graph: Vec<Vec<usize>> =
+                (0..count).map(|_| (0..rng.usize(..4)).map(|_| rng.usize(..count)).collect()).collect();
+            let (parents, is_reached) = (immediate_dominators(&graph), reached(&graph, None));
+            for above in 0..count {
+                let is_still_reached = reached(&graph, Some(above));
+                for block in (0..count).filter(|&block| block != above) {
+                    let mut chain = std::iter::successors(parents[block], |&parent| parents[parent]);
+                    let is_cut_off = is_reached[block] && !is_still_reached[block];
+                    assert_eq!(chain.any(|parent| parent == above), is_cut_off, "{graph:?}");
+                }
             }
         }
     }
-    order
 }
