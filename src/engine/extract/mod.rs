@@ -11,6 +11,7 @@ mod network;
 mod program;
 mod replan;
 mod sink;
+mod timeline;
 mod transaction;
 
 use rustc_hash::FxHashMap;

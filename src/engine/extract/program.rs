@@ -6,12 +6,10 @@
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::timeline::Timeline;
 use crate::engine::graph::{Graph, Head, Lane, Lanes, Node, TABLE_LANES};
 use crate::engine::target::{Cost, Prices};
 use crate::ir::{Op, OpId, Order, Site, Type, Value};
-
-/// How many slots of a class are tried, latest first, before it counts as out of scope.
-const MAX_CANDIDATES: usize = 8;
 
 pub type SlotId = u32;
 pub type SlotIds = SmallVec<[SlotId; 4]>;
@@ -70,8 +68,8 @@ pub struct Program<'a> {
     pub slots: Vec<Slot>,
     pub order: &'a Order,
     pub prices: &'a Prices<'a>,
-    /// By canonical class: its slots, in order of time.
-    by_class: Vec<SmallVec<[SlotId; 4]>>,
+    /// By canonical class.
+    by_class: Vec<Timeline>,
     /// The slots from this one on were made by the open transaction.
     pub(super) first_new: SlotId,
 }
@@ -187,19 +185,15 @@ impl<'a> Program<'a> {
     pub fn list(&mut self, slot: SlotId) {
         let class = usize::from(self.graph.find(self[slot].node));
         if class >= self.by_class.len() {
-            self.by_class.resize_with(self.graph.node_count(), SmallVec::new);
+            self.by_class.resize_with(self.graph.node_count(), Timeline::default);
         }
-        let (slots, time) = (&self.slots, self[slot].place.site.time);
-        let listed = &mut self.by_class[class];
-        listed.insert(listed.partition_point(|&other| slots[other as usize].place.site.time <= time), slot);
+        self.by_class[class].insert(self.slots[slot as usize].place.site.time, slot);
     }
 
     pub(super) fn unlist(&mut self, slot: SlotId) {
-        if let Some(listed) =
-            self.by_class.get_mut(usize::from(self.graph.find(self.slots[slot as usize].node)))
-            && let Some(at) = listed.iter().rposition(|&other| other == slot)
-        {
-            listed.remove(at);
+        let Slot { node, place, .. } = self[slot];
+        if let Some(listed) = self.by_class.get_mut(usize::from(self.graph.find(node))) {
+            listed.remove(place.site.time, slot);
         }
     }
 
@@ -219,9 +213,7 @@ impl<'a> Program<'a> {
     /// A slot of `class` that an op at `site` can use for free.
     pub fn available(&self, class: Id, site: Site) -> Option<SlotId> {
         let listed = self.by_class.get(usize::from(self.graph.find(class)))?;
-        let earlier = &listed[..listed.partition_point(|&slot| self[slot].place.site.time <= site.time)];
-        let mut candidates = earlier.iter().rev().take(MAX_CANDIDATES).chain(earlier.first()).copied();
-        candidates.find(|&slot| self.is_free(slot) && self.is_usable(slot, site))
+        listed.find(site.time, |slot| self.is_free(slot) && self.is_usable(slot, site))
     }
 
     /// A slot for `head` over `args` at `place`: one that is available, or else a new, dead one.
