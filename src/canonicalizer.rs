@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
 use crate::report::{self, Report};
 use crate::rewrites;
+use crate::text::{Part, Parts};
 use crate::unroll::Unroller;
 
 /// Canonicalizes modules. It can be shared between threads.
@@ -125,7 +128,60 @@ impl Canonicalizer {
     ///
     /// After an [`Error::Bug`] the module is half rewritten and should be dropped.
     pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
+        self.run_after(module, Report::default())
+    }
+
+    /// Reads MLIR text, does what [`run`](Self::run) does, and writes the result.
+    ///
+    /// A text of many functions is done in parts, side by side. That gives the same result as one
+    /// [`Module`], in less time and memory.
+    ///
+    /// ```
+    /// let text = "func.func @f() {\n  %unused = vector.vscale\n  return\n}".to_owned();
+    /// let (folded, report) = lanefold::Canonicalizer::new().run_text(text)?;
+    /// assert_eq!((&*folded, report.after.ops), ("func.func @f() {\n  return\n}", 2));
+    /// # Ok::<(), lanefold::Error>(())
+    /// ```
+    pub fn run_text(&self, text: impl Into<Arc<String>>) -> Result<(String, Report), Error> {
+        let text = text.into();
+        if let Some(done) = self.run_parts(&text) {
+            return Ok(done);
+        }
         let mut report = Report::default();
+        let module = report.timed("read", || Module::parse_shared(text))?;
+        self.run_and_write(module, report)
+    }
+
+    /// `None` if the text must be taken whole, which is also how an error gets its place.
+    fn run_parts(&self, text: &str) -> Option<(String, Report)> {
+        // These count lines, values or a budget across the module.
+        if self.explain || self.dot || self.max_trips.is_some() {
+            return None;
+        }
+        let parts = Parts::guess(text)?;
+        let run = |index| {
+            let mut report = Report::default();
+            let Part { ir, source, borrowed_bytes, borrowed_ops } =
+                report.timed("read", || parts.read(index))?;
+            let (text, mut report) = self.run_and_write(Module::of_text(ir, source), report).ok()?;
+            report.before.ops -= borrowed_ops;
+            report.after.ops -= borrowed_ops;
+            Some((text[borrowed_bytes..].to_owned(), report))
+        };
+        let (texts, reports): (Vec<_>, Vec<_>) =
+            (0..parts.count()).into_par_iter().with_max_len(1).map(run).collect::<Option<_>>()?;
+        let mut report = Report::default();
+        reports.iter().for_each(|part| report.include(part));
+        Some((texts.concat(), report))
+    }
+
+    fn run_and_write(&self, mut module: Module, report: Report) -> Result<(String, Report), Error> {
+        let mut report = self.run_after(&mut module, report)?;
+        Ok((report.timed("write", || module.to_text()), report))
+    }
+
+    /// A run that adds to the `report` of what came before it.
+    fn run_after(&self, module: &mut Module, mut report: Report) -> Result<Report, Error> {
         report.timed("verify", || module.verify())?;
         let mut is_changed = self.fold(module, &mut report)?;
         let mut unroller = self.max_trips.map(|max_trips| Unroller::new(module, max_trips));

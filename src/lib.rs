@@ -41,9 +41,7 @@ pub use verify::Problem;
 /// # Ok::<(), lanefold::Error>(())
 /// ```
 pub fn canonicalize(text: &str) -> Result<String, Error> {
-    let mut module = Module::parse(text)?;
-    Canonicalizer::new().run(&mut module)?;
-    Ok(module.to_text())
+    Canonicalizer::new().run_text(text.to_owned()).map(|(text, _)| text)
 }
 
 /// The examples of the manual run as tests.

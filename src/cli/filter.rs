@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
 
-use lanefold::Canonicalizer;
+use lanefold::{Canonicalizer, Module};
 use rayon::prelude::*;
 
 use crate::args::{Filter, Inputs};
@@ -42,7 +41,7 @@ pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
             return crate::spirv::verify(input).map(|()| None);
         }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
-            input.parse(text)?.verify()
+            Module::parse_shared(input.share(text))?.verify()
         })?;
         Ok(None)
     })
@@ -60,19 +59,8 @@ fn canonical(
     }
     let text = input.text()?;
     let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
-        let start = Instant::now();
-        let mut module = input.parse(text)?;
-        let reading = start.elapsed();
-        let mut report = canonicalizer.run(&mut module)?;
-        let start = Instant::now();
-        let output = module.to_text().into_bytes();
-        // The process is about to end, which frees a large module much faster.
-        if text.len() == input.bytes().len() && args.inputs.files.len() == 1 {
-            std::mem::forget(module);
-        }
-        report.phases.insert(0, ("read", reading));
-        report.phases.push(("write", start.elapsed()));
-        Ok((output, (text.len(), report)))
+        let (output, report) = canonicalizer.run_text(input.share(text))?;
+        Ok((output.into_bytes(), (text.len(), report)))
     })?;
     let (pieces, reports): (_, Vec<_>) = runs.into_iter().unzip();
     reports::print(&args.reports, &input.name, text, &reports)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::string::FromUtf8Error;
 use std::sync::Arc;
 
-use lanefold::{Error, Module};
+use lanefold::Module;
 
 use crate::diagnostic::Diagnostic;
 
@@ -37,11 +37,11 @@ impl Input {
         self.contents.as_ref().map_or_else(FromUtf8Error::as_bytes, |text| text.as_bytes())
     }
 
-    /// Parses `part` of the [`text`](Self::text), without copying it if it is all of it.
-    pub fn parse(&self, part: &str) -> Result<Module, Error> {
+    /// A `part` of the [`text`](Self::text), which is not copied if it is all of it.
+    pub fn share(&self, part: &str) -> Arc<String> {
         match &self.contents {
-            Ok(whole) if whole.len() == part.len() => Module::parse_shared(Arc::clone(whole)),
-            _ => Module::parse(part),
+            Ok(whole) if whole.len() == part.len() => Arc::clone(whole),
+            _ => Arc::new(part.to_owned()),
         }
     }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use lanefold::{Canonicalizer, Report};
 
@@ -51,23 +50,11 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
     out
 }
 
-fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r Report> + Clone) -> String {
-    let sum = |count: fn(&Report) -> usize| reports.clone().map(count).sum::<usize>();
-    let (ops, moves) =
-        ((sum(|r| r.before.ops), sum(|r| r.after.ops)), (sum(|r| r.before.moves), sum(|r| r.after.moves)));
-    let (rounds, budgets) =
-        (reports.clone().map(|r| r.rounds).max().unwrap_or(0), sum(|r| r.budgets_reached));
-    let mut fired = BTreeMap::<&str, usize>::new();
-    let mut phases: Vec<(&str, Duration)> = Vec::new();
-    for report in reports {
-        report.rules_fired.iter().for_each(|(rule, times)| *fired.entry(rule).or_default() += times);
-        for &(phase, time) in &report.phases {
-            match phases.iter_mut().find(|(known, _)| *known == phase) {
-                Some((_, total)) => *total += time,
-                None => phases.push((phase, time)),
-            }
-        }
-    }
+fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r Report>) -> String {
+    let mut total = Report::default();
+    reports.for_each(|report| total.include(report));
+    let Report { before, after, rounds, budgets_reached: budgets, rules_fired: fired, phases, .. } = total;
+    let (ops, moves) = ((before.ops, after.ops), (before.moves, after.moves));
     if format == StatsFormat::Json {
         let seconds: BTreeMap<_, _> =
             phases.iter().map(|(phase, time)| (phase, time.as_secs_f64())).collect();

@@ -51,8 +51,11 @@ impl Module {
 
     /// Like [`parse`](Self::parse), but the caller can keep a large text without a second copy of it.
     pub fn parse_shared(text: Arc<String>) -> Result<Self, Error> {
-        let (ir, source) = text::read(text)?;
-        Ok(Module { ir, form: Form::Text(Box::new(source)) })
+        text::read(text).map(|(ir, source)| Self::of_text(ir, source))
+    }
+
+    pub(crate) fn of_text(ir: Ir, source: Source) -> Self {
+        Module { ir, form: Form::Text(Box::new(source)) }
     }
 
     /// Checks the type rule of each modelled op, and that each use is dominated by its definition.

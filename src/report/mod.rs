@@ -35,7 +35,7 @@ pub struct Report {
     pub rules_fired: BTreeMap<&'static str, usize>,
     /// How often a search stopped at its step budget. The output is right all the same.
     pub budgets_reached: usize,
-    /// The time of each phase.
+    /// The time of each phase. Where parts of a text ran side by side, it is their sum.
     pub phases: Vec<(&'static str, Duration)>,
     /// With [`explain`](crate::Canonicalizer::explain): one entry for each changed value, in source order.
     pub explanations: Vec<Explanation>,
@@ -44,6 +44,24 @@ pub struct Report {
 }
 
 impl Report {
+    /// Adds the counts and times of a run on another module. `rounds` becomes the larger of the two.
+    ///
+    /// ```
+    /// let (_, one) = lanefold::Canonicalizer::new().run_text("%unused = vector.vscale".to_owned())?;
+    /// let mut both = one.clone();
+    /// both.include(&one);
+    /// assert_eq!((both.before.ops, both.rounds), (2, one.rounds));
+    /// # Ok::<(), lanefold::Error>(())
+    /// ```
+    pub fn include(&mut self, other: &Report) {
+        self.before += other.before;
+        self.after += other.after;
+        self.rounds = self.rounds.max(other.rounds);
+        self.budgets_reached += other.budgets_reached;
+        self.count_rules(&other.rules_fired);
+        other.phases.iter().for_each(|&(phase, time)| self.spend(phase, time));
+    }
+
     /// Adds what one run of the engine did.
     pub(crate) fn add(
         &mut self,
@@ -53,11 +71,15 @@ impl Report {
     ) {
         self.rounds += outcome.rounds;
         self.budgets_reached += outcome.budgets_reached;
-        outcome.fired.iter().for_each(|(rule, times)| *self.rules_fired.entry(rule).or_default() += times);
+        self.count_rules(&outcome.fired);
         self.spend("survey", outcome.surveying);
         self.spend("rewrite", outcome.rewriting);
         self.spend("place", outcome.placing);
         self.explanations.extend(explain::explain(names, outcome.changes, rules));
+    }
+
+    fn count_rules(&mut self, fired: &BTreeMap<&'static str, usize>) {
+        fired.iter().for_each(|(rule, times)| *self.rules_fired.entry(rule).or_default() += times);
     }
 
     /// Does `work` as part of a phase.

@@ -5,6 +5,7 @@
 
 mod dialects;
 mod number;
+mod parts;
 mod read;
 mod source;
 mod spelling;
@@ -15,6 +16,7 @@ mod token;
 mod write;
 
 pub use dialects::Known;
+pub use parts::{Part, Parts};
 pub use read::read;
 pub use source::Source;
 pub use write::{Description, Descriptions, write, write_whole};

@@ -25,15 +25,38 @@ pub struct Source {
     /// The discardable attributes of each annotated op, without braces.
     pub(super) annotations: FxHashMap<OpId, Box<str>>,
     pub(super) aliases: Aliases,
-    /// Above every name `%N` that is below [`LARGE_NUMBER`].
-    pub(super) next_number: u32,
-    /// The names that a fresh one could still clash with: `%name_N` and large numbers.
-    pub(super) reserved: Vec<Extent>,
+    /// One from the start of the text, and one from each outermost function on.
+    pub(super) namespaces: Vec<Namespace>,
+    /// Whether some value stands outside all functions, which makes the namespaces one.
+    pub(super) has_outer_values: bool,
     /// The modelled ops whose results have no names.
     pub(super) unnamed: Vec<OpId>,
 }
 
+/// The names in a stretch of the text that a fresh name could clash with.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Namespace {
+    pub start: u32,
+    /// Above every name `%N` that is below [`LARGE_NUMBER`].
+    pub next_number: u32,
+    /// The others: `%name_N` and large numbers.
+    pub reserved: Vec<Extent>,
+}
+
 pub(super) const LARGE_NUMBER: u32 = 1 << 30;
+
+impl Namespace {
+    #[inline]
+    pub fn note(&mut self, name: &str, extent: Extent) {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        match (stem == "%").then(|| name[1..].parse::<u32>()) {
+            Some(Ok(number @ ..LARGE_NUMBER)) => self.next_number = self.next_number.max(number + 1),
+            Some(_) => self.reserved.push(extent),
+            None if stem.ends_with('_') => self.reserved.push(extent),
+            None => {}
+        }
+    }
+}
 
 /// What each `#alias` and `!alias` stands for.
 pub(super) type Aliases = FxHashMap<Box<str>, Extent>;

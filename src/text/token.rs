@@ -147,6 +147,12 @@ impl<'a> Cursor<'a> {
         self.token == Token::Word && self.slice() == word
     }
 
+    /// Whether the last token calls for another.
+    #[inline]
+    pub fn is_mid_phrase(&self) -> bool {
+        matches!(self.previous, Token::Comma | Token::Equal | Token::Colon | Token::Arrow)
+    }
+
     /// A cursor at the next token.
     pub fn next(&self) -> Self {
         let mut next = self.clone();

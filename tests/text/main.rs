@@ -4,6 +4,7 @@ mod builder;
 mod command;
 mod files;
 mod limits;
+mod parts;
 mod refusals;
 mod support;
 mod unrolling;

@@ -17,9 +17,7 @@ impl Reader<'_> {
         let cursor = &self.cursor;
         match cursor.token {
             Token::CloseBrace | Token::End | Token::OpenMetadata => true,
-            _ if matches!(cursor.previous, Token::Comma | Token::Equal | Token::Colon | Token::Arrow) => {
-                false
-            }
+            _ if cursor.is_mid_phrase() => false,
             Token::Value => self.at_result_list(op),
             Token::Word => self.at_op_name(op),
             Token::String => {

@@ -25,19 +25,44 @@ use self::modelled::Draft;
 use self::opaque::HeaderName;
 use self::region::Frame;
 use self::scope::{ResultName, Scope};
-use super::source::{Extent, Source};
+use super::source::{Extent, Namespace, Source};
 use super::syntax::blank_op;
 use super::token::{Cursor, Token};
 use crate::error::Error;
-use crate::ir::{Ir, Type};
+use crate::ir::{Ir, OpId, RegionId, Type};
 use crate::limits;
 
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
 pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
     let mut reader = Reader::new(&text);
-    reader.module().map_err(|failure| failure.into_error(&text))?;
+    reader.ops().and_then(|()| reader.finish()).map_err(|failure| failure.into_error(&text))?;
     let Reader { ir, source, .. } = reader;
     Ok((ir, Source { text, ..source }))
+}
+
+/// Reads one of the [`Parts`](super::Parts) of a text, whose first function should start at `first`, and
+/// counts the ops before that. Unless it `is_last`, it must end where the next function can start.
+pub fn read_part(text: String, first: usize, is_last: bool) -> Option<(Ir, Source, usize)> {
+    let mut reader = Reader::new(&text);
+    reader.ops().ok()?;
+    let (function, surroundings) = reader.first_function?;
+    (reader.source.ops[function.index()].start as usize == first).then_some(())?;
+    if is_last {
+        reader.finish().ok()?;
+    } else {
+        let is_at_rest = reader.frame.is_plain() && !reader.cursor.is_mid_phrase();
+        (is_at_rest && reader.surroundings() == surroundings).then_some(())?;
+        reader.require_all_defined().ok()?;
+    }
+    let Reader { ir, source, .. } = reader;
+    (!source.has_outer_values).then(|| (ir, Source { text: Arc::new(text), ..source }, function.index()))
+}
+
+/// All that the reading of a function can depend on, where no value stands outside functions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Surroundings {
+    region: RegionId,
+    aliases: usize,
 }
 
 impl std::str::FromStr for Type {
@@ -75,6 +100,7 @@ struct Reader<'a> {
     /// Types by their text, for those whose meaning depends on this module's aliases.
     types: FxHashMap<&'a str, Type>,
     dictionaries: attributes::Cache<'a>,
+    first_function: Option<(OpId, Surroundings)>,
     index: Type,
 }
 
@@ -110,6 +136,7 @@ impl<'a> Reader<'a> {
             draft: Draft::default(),
             types: FxHashMap::default(),
             dictionaries: attributes::Cache::default(),
+            first_function: None,
             index: Type::index(),
         };
         reader.ir.ops.reserve(ops);
@@ -117,28 +144,44 @@ impl<'a> Reader<'a> {
         reader.source.ops.reserve(ops);
         reader.source.values.reserve(ops);
         reader.source.uses.reserve(2 * ops);
+        reader.source.namespaces.push(Namespace::default());
         reader.source.regions.push((0..text.len()).into());
         reader.source.blocks.push((byte_order_mark..byte_order_mark).into());
         reader
     }
 
-    fn module(&mut self) -> Result {
+    /// Reads up to the end of the text.
+    fn ops(&mut self) -> Result {
         Failure::unless_within(limits::TEXT_BYTES, self.text.len() as u64, 0..0)?;
         loop {
             match (self.cursor.token, self.outer.is_empty()) {
                 (Token::Value | Token::Word | Token::String, _) => self.operation()?,
                 (Token::CloseBrace, false) => self.close_region()?,
                 (Token::Label, false) => self.block_label()?,
-                (Token::End, false) => return Err(self.unclosed_region()),
+
                 (Token::Hash | Token::Bang, true) => self.alias_definition()?,
                 (Token::OpenMetadata, true) => self.metadata()?,
-                (Token::End, true) => {
-                    self.link_successors()?;
-                    return self.require_all_defined();
-                }
+                (Token::End, _) => return Ok(()),
                 _ => return Err(self.expected("an operation")),
             }
         }
+    }
+
+    fn finish(&mut self) -> Result {
+        if !self.outer.is_empty() {
+            return Err(self.unclosed_region());
+        }
+        self.link_successors()?;
+        self.require_all_defined()
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        Surroundings { region: self.frame.region, aliases: self.source.aliases.len() }
+    }
+
+    fn begin_outermost_function(&mut self, op: OpId, head: &Head) {
+        self.first_function = self.first_function.or(Some((op, self.surroundings())));
+        self.source.namespaces.push(Namespace { start: head.start as u32, ..Namespace::default() });
     }
 
     fn operation(&mut self) -> Result {

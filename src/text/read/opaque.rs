@@ -6,6 +6,7 @@ use super::scope::{Mark, Mention};
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Type};
 use crate::text::dialects::Known;
+
 use crate::text::token::Token;
 
 /// An opaque op that is being read. It waits in a frame while one of its regions is.
@@ -47,6 +48,9 @@ impl<'a> Reader<'a> {
     pub(super) fn opaque(&mut self, head: Head<'a>) -> Result {
         let id = self.begin_op(&head, Op::Opaque, std::iter::repeat_n(None, head.result_count))?;
         let (known, first_name) = (Known::about(head.name), self.header.len());
+        if known.is_function && !self.frame.is_in_function {
+            self.begin_outermost_function(id, &head);
+        }
         let op = OpenOp {
             id,
             head,

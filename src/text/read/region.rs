@@ -24,6 +24,7 @@ pub struct Frame<'a> {
     pub reach: u32,
     /// Names from below this depth may be defined again, for an op in between may be isolated.
     pub shadows_below: u32,
+    pub is_in_function: bool,
     labels: FxHashMap<&'a str, BlockId>,
     branches: Vec<(BlockId, Extent)>,
 }
@@ -38,9 +39,15 @@ impl Frame<'_> {
             block_opened: Mark::default(),
             reach: u32::MAX,
             shadows_below: 0,
+            is_in_function: false,
             labels: FxHashMap::default(),
             branches: Vec::new(),
         }
+    }
+
+    /// Whether it is a mere list of ops, outside all functions.
+    pub fn is_plain(&self) -> bool {
+        !self.is_in_function && self.labels.is_empty() && self.branches.is_empty()
     }
 }
 
@@ -55,6 +62,7 @@ impl<'a> Reader<'a> {
         let may_shadow = !op.head.is_generic && !op.known.traits.captures;
         let frame = Frame {
             region: self.ir.add_region(Some(op.id), op.known.traits),
+            is_in_function: self.frame.is_in_function || op.known.is_function,
             op: Some(op),
             block: None,
             opened: self.scope.mark(),
@@ -114,6 +122,7 @@ impl<'a> Reader<'a> {
         let block = self.open_block();
         let value = self.ir.add_argument(block, argument.ty);
         self.source.values.push(ValueText::UNNAMED);
+        self.source.has_outer_values |= !self.frame.is_in_function;
         self.define(argument.as_definition(), value)
     }
 

@@ -5,7 +5,7 @@ use super::types::outline;
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Operands, Type, Value};
 use crate::limits;
-use crate::text::source::{Extent, LARGE_NUMBER, OpText, Use, ValueText};
+use crate::text::source::{Extent, OpText, Use, ValueText};
 use crate::text::token::{Cursor, Token};
 use crate::verify::Problem;
 
@@ -36,6 +36,8 @@ struct Name {
     latest: Option<(Value, u32)>,
     /// The latest [`Forward`] that waits for it.
     awaited: Option<u32>,
+    /// The latest namespace that knows of it, counted from 1.
+    noted_in: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -138,16 +140,11 @@ impl Reader<'_> {
         self.cursor.bump();
         let id = NameId(self.scope.ids.number(text));
         if id.0 as usize == self.scope.names.len() {
-            let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
-            match (stem == "%").then(|| text[1..].parse::<u32>()) {
-                Some(Ok(number @ ..LARGE_NUMBER)) => {
-                    self.source.next_number = self.source.next_number.max(number + 1)
-                }
-                Some(_) => self.source.reserved.push(extent),
-                None if stem.ends_with('_') => self.source.reserved.push(extent),
-                None => {}
-            }
             self.scope.names.push(Name::default());
+        }
+        let namespaces = self.source.namespaces.len() as u32;
+        if std::mem::replace(&mut self.scope.names[id.0 as usize].noted_in, namespaces) != namespaces {
+            self.source.namespaces[namespaces as usize - 1].note(text, extent);
         }
         Ok((id, extent))
     }
@@ -184,6 +181,7 @@ impl Reader<'_> {
         result_types: impl ExactSizeIterator<Item = Option<Type>>,
     ) -> Result<OpId> {
         self.require_room(result_types.len(), head)?;
+        self.source.has_outer_values |= !self.frame.is_in_function && result_types.len() > 0;
         let block = self.open_block();
         let id = self.ir.append(block, op, Operands::new(), result_types);
         self.source.values.resize(self.ir.values.len(), ValueText::UNNAMED);

@@ -1,7 +1,8 @@
 //! Chooses the names of new values.
 //!
 //! A new value takes the name of the one that it stands for, if that one is gone and no other definition
-//! of the name can meet it. Any other name is unique in the whole module.
+//! of the name can meet it. Any other name is unique in its function, or in the whole module if that has
+//! values outside functions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +10,7 @@ use super::plan::{Change, Plan};
 use crate::ir::{Def, Ir, OpId, Origin, RegionId, Results, Value};
 use crate::text::Source;
 use crate::text::number::write_int;
-use crate::text::source::{Extent, LARGE_NUMBER, ValueText};
+use crate::text::source::{Extent, LARGE_NUMBER, Namespace, ValueText};
 
 pub struct Names<'a> {
     source: &'a Source,
@@ -41,15 +42,18 @@ impl<'a> Names<'a> {
             ir,
             is_live: &plan.is_live,
             is_taken: vec![false; source.values.len()],
-            next_number: source.next_number,
-            next_suffix: FxHashMap::default(),
-            reserved: None,
+            fresh: Fresh::beside(&source.namespaces),
         };
+        let mut ahead = if source.has_outer_values { &[] } else { &source.namespaces[..] };
         let mut pending = Vec::new();
         for edit in &plan.edits {
             let (Change::Insert(op) | Change::Append { op, .. } | Change::Name(op)) = edit.change else {
                 continue;
             };
+            if ahead.first().is_some_and(|next| next.start <= edit.at) {
+                let passed = ahead.iter().take_while(|namespace| namespace.start <= edit.at).count();
+                (namer.fresh, ahead) = (Fresh::beside(&ahead[passed - 1..passed]), &ahead[passed..]);
+            }
             let place = Place { at: edit.at, region: ir[ir[op].block].region, is_nested: false };
             namer.name_op(op, place, &mut pending);
             while let Some(inner) = pending.pop() {
@@ -113,6 +117,12 @@ struct Namer<'a, 'p> {
     ir: &'a Ir,
     is_live: &'p [bool],
     is_taken: Vec<bool>,
+    fresh: Fresh<'a>,
+}
+
+/// Makes names that are in none of some namespaces.
+struct Fresh<'a> {
+    namespaces: &'a [Namespace],
     next_number: u32,
     next_suffix: FxHashMap<&'a str, u32>,
     reserved: Option<FxHashSet<&'a str>>,
@@ -167,24 +177,17 @@ impl Namer<'_, '_> {
 
     fn label_for(&mut self, namesake: Option<Value>, place: Place) -> Label {
         let source = self.names.source;
-        let Some(namesake) = namesake else { return self.fresh_number() };
+        let Some(namesake) = namesake else { return self.fresh.number(source) };
         let first = namesake.index() - source.values[namesake.index()].member.unwrap_or(0) as usize;
         let stem = source.values[first].name;
         if self.is_free(Value::new(first), place) {
             self.is_taken[first] = true;
             return Label { stem, ..Label::default() };
         }
-        let name = source.slice(stem);
-        if name.as_bytes()[1].is_ascii_digit() {
-            return self.fresh_number();
-        }
-        loop {
-            let next = self.next_suffix.entry(name).or_insert(0);
-            *next += 1;
-            let number = *next;
-            if source.reserved.is_empty() || !self.is_reserved(&format!("{name}_{number}")) {
-                return Label { stem, number: Some(number), member: None };
-            }
+        if source.slice(stem).as_bytes()[1].is_ascii_digit() {
+            self.fresh.number(source)
+        } else {
+            self.fresh.like(stem, source)
         }
     }
 
@@ -206,21 +209,38 @@ impl Namer<'_, '_> {
                 && source.regions[home.index()].contains(place.at)
         }
     }
+}
 
-    fn fresh_number(&mut self) -> Label {
+impl<'a> Fresh<'a> {
+    fn beside(namespaces: &'a [Namespace]) -> Self {
+        let next_number = namespaces.iter().map(|namespace| namespace.next_number).max().unwrap_or(0);
+        Fresh { namespaces, next_number, next_suffix: FxHashMap::default(), reserved: None }
+    }
+
+    fn number(&mut self, source: &'a Source) -> Label {
         loop {
             let number = self.next_number;
             self.next_number += 1;
-            if number < LARGE_NUMBER || !self.is_reserved(&format!("%{number}")) {
+            if number < LARGE_NUMBER || !self.reserved(source).contains(&*format!("%{number}")) {
                 return Label { number: Some(number), ..Label::default() };
             }
         }
     }
 
-    fn is_reserved(&mut self, name: &str) -> bool {
-        let source = self.names.source;
-        self.reserved
-            .get_or_insert_with(|| source.reserved.iter().map(|&name| source.slice(name)).collect())
-            .contains(name)
+    fn like(&mut self, stem: Extent, source: &'a Source) -> Label {
+        let name = source.slice(stem);
+        loop {
+            let next = self.next_suffix.entry(name).or_insert(0);
+            *next += 1;
+            let (number, reserved) = (*next, self.reserved(source));
+            if reserved.is_empty() || !reserved.contains(&*format!("{name}_{number}")) {
+                return Label { stem, number: Some(number), member: None };
+            }
+        }
+    }
+
+    fn reserved(&mut self, source: &'a Source) -> &FxHashSet<&'a str> {
+        let names = self.namespaces.iter().flat_map(|namespace| &namespace.reserved);
+        self.reserved.get_or_insert_with(|| names.map(|&name| source.slice(name)).collect())
     }
 }

@@ -1,0 +1,118 @@
+//! Cuts a large text between its functions, so that each part can be read, folded and written by itself.
+//!
+//! The cuts are guessed from the starts of lines. Reading a part then shows whether they were right.
+
+use super::read::read_part;
+use super::token::{Cursor, Token};
+use super::{Known, Source};
+use crate::ir::Ir;
+use crate::limits;
+
+/// The IR of a part of this size stays in a core's cache.
+const PART_BYTES: usize = 64 << 10;
+/// Each part reads the head again, so it is at least this many times as long.
+const HEADS_PER_PART: usize = 8;
+
+/// A text as runs of functions.
+pub struct Parts<'a> {
+    text: &'a str,
+    /// What stands before the first function, less the aliases of locations, which are never looked up.
+    head: String,
+    /// Where the line of the first function starts.
+    first: usize,
+    /// How far the functions are indented.
+    depth: usize,
+    bounds: Vec<usize>,
+}
+
+/// A part that has been read after the head.
+pub struct Part {
+    pub ir: Ir,
+    pub source: Source,
+    /// How many bytes and ops belong to the head, and not to this part. None of them is ever rewritten.
+    pub borrowed_bytes: usize,
+    pub borrowed_ops: usize,
+}
+
+impl<'a> Parts<'a> {
+    /// `None` unless there seem to be at least two.
+    pub fn guess(text: &'a str) -> Option<Self> {
+        (PART_BYTES as u64..=limits::TEXT_BYTES.most).contains(&(text.len() as u64)).then_some(())?;
+        let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
+        let mut lines = starts.map(|start| (start, &text[start..]));
+        let (first, depth) = lines.find_map(|(start, line)| {
+            let op = line.trim_start_matches([' ', '\t']);
+            starts_function(op).then_some((start, line.len() - op.len()))
+        })?;
+        let head: String = text[..first].split_inclusive('\n').filter(|line| !names_location(line)).collect();
+        let (indentation, least) = (&text[first..][..depth], PART_BYTES.max(HEADS_PER_PART * head.len()));
+        let (mut bounds, mut earliest) = (vec![0], first + least);
+        for (start, line) in lines {
+            // An alias, or the end of the module, would bear on all that follows.
+            if line.starts_with(['#', '!']) || depth > 0 && line.starts_with('}') {
+                break;
+            }
+            if start >= earliest && line.strip_prefix(indentation).is_some_and(starts_function) {
+                bounds.push(start);
+                earliest = start + least;
+            }
+        }
+        bounds.push(text.len());
+        (bounds.len() > 2).then_some(Parts { text, head, first, depth, bounds })
+    }
+
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Reads a part, if it is well formed and owes nothing to the others.
+    pub fn read(&self, index: usize) -> Option<Part> {
+        let (head, first) = if index == 0 { ("", self.first) } else { (&*self.head, self.head.len()) };
+        let text = [head, &self.text[self.bounds[index]..self.bounds[index + 1]]].concat();
+        let (ir, source, head_ops) = read_part(text, first + self.depth, index + 1 == self.count())?;
+        Some(Part {
+            ir,
+            source,
+            borrowed_bytes: head.len(),
+            borrowed_ops: if index == 0 { 0 } else { head_ops },
+        })
+    }
+}
+
+fn starts_function(text: &str) -> bool {
+    let text = text.strip_prefix('"').unwrap_or(text);
+    let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !b"._".contains(&byte));
+    let name = &text[..end.unwrap_or(text.len())];
+    name.contains('.') && Known::about(name).is_function
+}
+
+/// Whether a line is `#name = loc(...)` and nothing else.
+fn names_location(line: &str) -> bool {
+    let mut cursor = Cursor::new(line, 0);
+    if !(cursor.eat(Token::Hash) && cursor.eat(Token::Equal) && cursor.eat_word("loc")) {
+        return false;
+    }
+    let mut open = usize::from(cursor.eat(Token::OpenParen));
+    while open > 0 && cursor.token != Token::End {
+        open = open + usize::from(cursor.token == Token::OpenParen)
+            - usize::from(cursor.token == Token::CloseParen);
+        cursor.bump();
+    }
+    open == 0 && cursor.token == Token::End
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PART_BYTES, Parts};
+
+    #[test]
+    fn the_functions_of_a_module_are_read_without_the_aliases_of_locations() {
+        let function = "  func.func @f(%v: !t loc(#loc)) {\n    return\n  }\n";
+        let functions = function.repeat(5 * PART_BYTES / 2 / function.len());
+        let text = format!("#loc = loc(fused[\"(\"])\n!t = i32\nmodule {{\n{functions}}}\n");
+        let parts = Parts::guess(&text).unwrap();
+        let borrowed = (0..parts.count()).map(|index| parts.read(index).unwrap().borrowed_bytes);
+        let head = "!t = i32\nmodule {\n".len();
+        assert_eq!(borrowed.collect::<Vec<_>>(), [0, head, head]);
+    }
+}
