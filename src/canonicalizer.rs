@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
@@ -152,24 +150,20 @@ impl Canonicalizer {
         self.run_and_write(module, report)
     }
 
-    /// `None` if the text must be taken whole, which is also how an error gets its place.
+    /// `None` if the text must be taken whole.
     fn run_parts(&self, text: &str) -> Option<(String, Report)> {
         // These count lines, values or a budget across the module.
         if self.explain || self.dot || self.max_trips.is_some() {
             return None;
         }
-        let parts = Parts::guess(text)?;
-        let run = |index| {
-            let mut report = Report::default();
-            let Part { ir, source, borrowed_bytes, borrowed_ops } =
-                report.timed("read", || parts.read(index))?;
+        let run = |Part { ir, source, borrowed_bytes, borrowed_ops, reading }| {
+            let report = Report { phases: vec![("read", reading)], ..Report::default() };
             let (text, mut report) = self.run_and_write(Module::of_text(ir, source), report).ok()?;
             report.before.ops -= borrowed_ops;
             report.after.ops -= borrowed_ops;
             Some((text[borrowed_bytes..].to_owned(), report))
         };
-        let (texts, reports): (Vec<_>, Vec<_>) =
-            (0..parts.count()).into_par_iter().with_max_len(1).map(run).collect::<Option<_>>()?;
+        let (texts, reports): (Vec<_>, Vec<_>) = Parts::guess(text)?.each(run)?.into_iter().unzip();
         let mut report = Report::default();
         reports.iter().for_each(|part| report.include(part));
         Some((texts.concat(), report))

@@ -41,7 +41,7 @@ pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
             return crate::spirv::verify(input).map(|()| None);
         }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
-            Module::parse_shared(input.share(text))?.verify()
+            Module::verify_text(input.share(text))
         })?;
         Ok(None)
     })

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Span};
 use crate::ir::{Ir, Op, OpId, Order, Origin, Value};
-use crate::text::{self, Description, Descriptions, Source};
+use crate::text::{self, Description, Descriptions, Part, Parts, Source};
 use crate::verify::{self, Fault};
 
 pub use builder::Builder;
@@ -49,8 +49,7 @@ impl Module {
         Self::parse_shared(Arc::new(text.into()))
     }
 
-    /// Like [`parse`](Self::parse), but the caller can keep a large text without a second copy of it.
-    pub fn parse_shared(text: Arc<String>) -> Result<Self, Error> {
+    pub(crate) fn parse_shared(text: Arc<String>) -> Result<Self, Error> {
         text::read(text).map(|(ir, source)| Self::of_text(ir, source))
     }
 
@@ -67,6 +66,21 @@ impl Module {
     /// ```
     pub fn verify(&self) -> Result<(), Error> {
         verify::verify(&self.ir).map_err(|fault| self.invalid(fault))
+    }
+
+    /// [Parses](Self::parse) and [verifies](Self::verify) a text. One of many functions is taken in parts,
+    /// side by side.
+    ///
+    /// ```
+    /// assert!(lanefold::Module::verify_text("%x = vector.step : vector<4xindex>".to_owned()).is_ok());
+    /// ```
+    pub fn verify_text(text: impl Into<Arc<String>>) -> Result<(), Error> {
+        let text = text.into();
+        let verify = |Part { ir, .. }| verify::verify(&ir).ok();
+        match Parts::guess(&text).and_then(|parts| parts.each(verify)) {
+            Some(_) => Ok(()),
+            None => Self::parse_shared(text)?.verify(),
+        }
     }
 
     /// Its text, like `to_string` but with one copy less.

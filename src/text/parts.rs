@@ -2,6 +2,10 @@
 //!
 //! The cuts are guessed from the starts of lines. Reading a part then shows whether they were right.
 
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
 use super::read::read_part;
 use super::token::{Cursor, Token};
 use super::{Known, Source};
@@ -32,6 +36,7 @@ pub struct Part {
     /// How many bytes and ops belong to the head, and not to this part. None of them is ever rewritten.
     pub borrowed_bytes: usize,
     pub borrowed_ops: usize,
+    pub reading: Duration,
 }
 
 impl<'a> Parts<'a> {
@@ -61,19 +66,26 @@ impl<'a> Parts<'a> {
         (bounds.len() > 2).then_some(Parts { text, head, first, depth, bounds })
     }
 
-    pub fn count(&self) -> usize {
-        self.bounds.len() - 1
+    /// Runs `job` on each part, in parallel. `None` if a job fails, or a part is ill formed or depends on
+    /// another: the text must then be taken whole, which is also how an error gets its place.
+    pub fn each<T: Send>(&self, job: impl Fn(Part) -> Option<T> + Sync) -> Option<Vec<T>> {
+        (0..self.bounds.len() - 1)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|index| job(self.read(index)?))
+            .collect()
     }
 
-    /// Reads a part, if it is well formed and owes nothing to the others.
-    pub fn read(&self, index: usize) -> Option<Part> {
+    fn read(&self, index: usize) -> Option<Part> {
+        let start = Instant::now();
         let (head, first) = if index == 0 { ("", self.first) } else { (&*self.head, self.head.len()) };
         let text = [head, &self.text[self.bounds[index]..self.bounds[index + 1]]].concat();
-        let (ir, source, head_ops) = read_part(text, first + self.depth, index + 1 == self.count())?;
+        let (ir, source, head_ops) = read_part(text, first + self.depth, index + 2 == self.bounds.len())?;
         Some(Part {
             ir,
             source,
             borrowed_bytes: head.len(),
+            reading: start.elapsed(),
             borrowed_ops: if index == 0 { 0 } else { head_ops },
         })
     }
@@ -110,9 +122,8 @@ mod tests {
         let function = "  func.func @f(%v: !t loc(#loc)) {\n    return\n  }\n";
         let functions = function.repeat(5 * PART_BYTES / 2 / function.len());
         let text = format!("#loc = loc(fused[\"(\"])\n!t = i32\nmodule {{\n{functions}}}\n");
-        let parts = Parts::guess(&text).unwrap();
-        let borrowed = (0..parts.count()).map(|index| parts.read(index).unwrap().borrowed_bytes);
+        let borrowed = Parts::guess(&text).unwrap().each(|part| Some(part.borrowed_bytes));
         let head = "!t = i32\nmodule {\n".len();
-        assert_eq!(borrowed.collect::<Vec<_>>(), [0, head, head]);
+        assert_eq!(borrowed.unwrap(), [0, head, head]);
     }
 }

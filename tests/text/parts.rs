@@ -40,6 +40,7 @@ fn as_one_module(text: &str) -> Result<String, Error> {
     let in_parts = Canonicalizer::new().run_text(text.to_owned());
     let in_parts = in_parts.map(|(text, report)| (text, report.before, report.after, report.rules_fired));
     assert!(in_parts == whole, "{:?} and {:?}", in_parts.err(), whole.err());
+    assert_eq!(Module::verify_text(text.to_owned()).err().as_ref(), whole.as_ref().err());
     whole.map(|(text, ..)| text)
 }
 
