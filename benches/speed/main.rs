@@ -21,13 +21,15 @@ enum Maker {
     Written(fn(usize) -> String),
 }
 
-const WORKLOADS: [(&str, usize, Maker); 10] = [
+const WORKLOADS: [(&str, usize, Maker); 12] = [
     ("five-ops", 5, Maker::Written(written::five_ops)),
     ("small-functions", 150_000, Maker::Built(built::small_functions)),
     ("one-graph", 200_000, Maker::Built(built::one_graph)),
     ("insert-chain", 60_000, Maker::Built(built::insert_chain)),
     ("scalar-transposes", 100_000, Maker::Built(built::scalar_transposes)),
     ("unrolled-matmul", 100_000, Maker::Written(written::unrolled_matmul)),
+    ("arithmetic-chain", 100_000, Maker::Written(written::arithmetic_chain)),
+    ("many-blocks", 30_000, Maker::Written(written::many_blocks)),
     ("wide-constants", 1_000_000, Maker::Written(written::wide_constants)),
     ("deep-regions", 100_000, Maker::Written(written::deep_regions)),
     ("other-dialects", 200_000, Maker::Written(written::other_dialects)),

@@ -94,3 +94,29 @@ pub fn lane_loops(size: usize) -> String {
     let example = include_str!("../../snapshots/cases/loop-over-lanes.mlir");
     lines(size.div_ceil(12), |n| example.replace("@f(", &format!("@f{n}(")))
 }
+
+/// One chain of additions and rotations, in which each op uses the last.
+pub fn arithmetic_chain(size: usize) -> String {
+    let ty = "vector<4xf32>";
+    let body = lines(size / 2, |n| {
+        format!(
+            "  %s{n} = arith.addf %v0, %v{n} : {ty}\n  %v{} = vector.shuffle %s{n}, %s{n} [1, 2, 3, 0] : {ty}, {ty}",
+            n + 1
+        )
+    });
+    format!("func.func @f(%v0: {ty}) -> {ty} {{\n{body}  return %v{} : {ty}\n}}\n", size / 2)
+}
+
+/// One function of blocks, each of which rotates a vector and may branch halfway back.
+pub fn many_blocks(size: usize) -> String {
+    let (ty, count) = ("vector<4xf32>", size / 3);
+    let body = lines(count, |n| {
+        format!(
+            "^b{n}:\n  %v{next} = vector.shuffle %v{n}, %v{n} [1, 2, 3, 0] : {ty}, {ty}\n  \
+             vector.print %v{next} : {ty}\n  cf.cond_br %c, ^b{next}, ^b{}",
+            n / 2,
+            next = n + 1
+        )
+    });
+    format!("func.func @f(%v0: {ty}, %c: i1) {{\n  cf.br ^b0\n{body}^b{count}:\n  return\n}}\n")
+}

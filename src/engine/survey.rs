@@ -78,7 +78,6 @@ struct Ties {
 pub struct Survey {
     /// By op. They carry over from round to round.
     roles: Vec<Role>,
-
     held_back: Vec<OpId>,
     epochs: Vec<u32>,
     pub uses: Uses,

@@ -73,7 +73,6 @@ fn extract_within(around: &Surroundings, ops: &[OpId], wide_lanes: usize) -> Res
         journal: Journal { is_detailed: options.explains, ..Journal::default() },
         recent: Vec::new(),
         dense_lanes: 0,
-
         options,
         fault: None,
         is_exact: false,
@@ -116,7 +115,6 @@ pub struct Extraction<'a> {
     recent: Vec<SlotId>,
     /// The most lanes that a new dense constant may have.
     dense_lanes: usize,
-
     options: &'a Options<'a>,
     /// The first fault that checking each change has found.
     fault: Option<Bug>,

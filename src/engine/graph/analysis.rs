@@ -38,6 +38,7 @@ impl LaneAnalysis {
             facts: Vec::with_capacity(2 * ops + 4),
         }
     }
+
     pub fn intern(&mut self, op: &Op) -> OpKey {
         OpKey(self.ops.get_index_of(op).unwrap_or_else(|| self.ops.insert_full(op.clone()).0) as u32)
     }

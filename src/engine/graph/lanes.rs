@@ -101,6 +101,7 @@ impl LaneStore {
     pub fn with_room(lanes: usize) -> Self {
         LaneStore { tables: Vec::with_capacity(lanes), ..LaneStore::default() }
     }
+
     pub fn constant(&mut self, bits: Bits) -> Lane {
         Lane::constant(self.constants.insert_full(bits).0 as u32)
     }
