@@ -2,7 +2,9 @@
 
 use spirv::Op;
 
-use crate::support::{fold, unroll};
+use crate::support::assemble::assemble;
+use crate::support::shader::shader;
+use crate::support::{canonicalize, fold, unroll};
 
 /// `for (k = 0; k < bound; k++)`. The body may branch to `%latch` and `%exit`.
 pub fn counted(control: &str, bound: &str, body: &str) -> String {
@@ -174,4 +176,29 @@ fn a_counter_that_is_narrowed_for_storage_is_still_converted() {
         OpStore %p %narrow";
     let outcome = unroll(&counted("Unroll", "%i2", body));
     assert_eq!([Op::LoopMerge, Op::SConvert].map(|opcode| outcome.count(opcode)), [0, 2]);
+}
+
+#[test]
+fn a_loop_that_another_construct_overlaps_stays() {
+    let select = |merge: &str| {
+        format!(
+            "%is = OpIEqual %bool %n %i0
+             OpSelectionMerge {merge} None
+             OpBranchConditional %is %then %join
+             %then = OpLabel
+             OpBranch %join
+             %join = OpLabel\n"
+        )
+    };
+    let from_outside = counted("Unroll", "%i4", STORE_COUNTER)
+        .replace("%i0 %entry", "%i0 %join")
+        .replace("OpBranch %header\n         %header", &(select("%body") + "OpBranch %header\n%header"));
+    for lines in [
+        counted("Unroll", "%i4", &select("%header")),
+        counted("Unroll", "%i4", &select("%exit")),
+        from_outside,
+    ] {
+        let words = assemble(&shader(&lines)).words;
+        assert_eq!(canonicalize(&words, true), words);
+    }
 }

@@ -70,9 +70,14 @@ impl Unroller {
             return Vec::new();
         }
         let uses = count_uses(program);
+        let mut declarations = vec![0; blocks.len()];
+        (0..blocks.len())
+            .flat_map(|block| shape::declared(program, block))
+            .for_each(|block| declarations[block] += 1);
         let (mut plans, mut taken) = (Vec::new(), vec![false; blocks.len()]);
         for header in headers {
-            let Some(shape) = shape::Loop::find(program, header, &taken) else { continue };
+            let shape = shape::Loop::find(program, header, &taken);
+            let Some(shape) = shape.filter(|shape| shape.nests(program, &declarations)) else { continue };
             let max_copies =
                 (MAX_UNROLLED.min(self.instructions_left) / shape.size).min(self.max_trips.saturating_add(1));
             let Some(count) = count::count(program, &shape, max_copies) else { continue };

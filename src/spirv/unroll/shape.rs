@@ -33,6 +33,12 @@ pub fn merge_block(program: &Program, header: usize) -> Option<usize> {
     Some(program.block(program.module[program.flow[header].merge?].words[1]))
 }
 
+/// The merge block and the continue target that a block declares.
+pub fn declared(program: &Program, block: usize) -> impl Iterator<Item = usize> {
+    let merge = program.flow[block].merge.into_iter();
+    merge.flat_map(|at| program.module.uses(&program.module[at])).map(|(_, id)| program.block(id))
+}
+
 impl Loop {
     /// The loop with this header, unless it touches a block that is `taken`.
     pub fn find(program: &Program, header: usize, taken: &[bool]) -> Option<Loop> {
@@ -67,6 +73,16 @@ impl Loop {
             Loop { header, merge, continue_target, latch, blocks, spine: Vec::new(), size, is_marked_unroll };
         found.spine = found.walk_spine(program)?;
         Some(found)
+    }
+
+    /// Whether no other construct overlaps it, which the verifier leaves unchecked. `declarations` says, by
+    /// block, how often it is [`declared`].
+    pub fn nests(&self, program: &Program, declarations: &[usize]) -> bool {
+        let inner = &self.blocks[1..];
+        let by_inner = || inner.iter().flat_map(|&block| declared(program, block));
+        let own = usize::from(self.continue_target != self.header);
+        by_inner().all(|block| block != self.header && block != self.merge)
+            && by_inner().count() + own == inner.iter().map(|&block| declarations[block]).sum()
     }
 
     fn walk_spine(&self, program: &Program) -> Option<Vec<usize>> {
@@ -107,7 +123,7 @@ pub fn reach(
     enter: impl Fn(usize) -> bool,
     allowed: impl Fn(usize) -> bool,
 ) -> Option<Vec<usize>> {
-    let Program { module, flow, .. } = program;
+    let flow = &program.flow;
     let (mut seen, mut pending) = (FxHashSet::from_iter([header]), vec![header]);
     let mut size = 0;
     while let Some(block) = pending.pop() {
@@ -115,10 +131,11 @@ pub fn reach(
         if size > MAX_UNROLLED || !allowed(block) {
             return None;
         }
-        let merge = flow[block].merge.filter(|_| block != header);
-        let declared =
-            merge.into_iter().flat_map(|at| module.uses(&module[at])).map(|(_, id)| program.block(id));
-        let next = flow[block].successors.iter().copied().chain(declared);
+        let next = flow[block]
+            .successors
+            .iter()
+            .copied()
+            .chain(declared(program, block).filter(|_| block != header));
         pending.extend(next.filter(|&next| enter(next) && seen.insert(next)));
     }
     let mut blocks = Vec::from_iter(seen);
