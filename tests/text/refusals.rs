@@ -26,6 +26,7 @@ fn messages_name_the_cause() {
     let texts = [
         "x.y \"open",
         "x.y ;",
+        "func.func @f() { retrun }",
         "x.y (",
         "x.y { %a = x.z : i8",
         "x.y !x.t<",
@@ -59,6 +60,8 @@ fn messages_name_the_cause() {
         1:5: this string does not end on its line
     x.y ;
         1:5: unexpected character ';'
+    func.func @f() { retrun }
+        1:18: retrun is no op of builtin or func, so it needs the name of its dialect
     x.y (
         1:6: expected a closing bracket, but the input ends
     x.y { %a = x.z : i8

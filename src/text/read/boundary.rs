@@ -69,11 +69,13 @@ impl Reader<'_> {
         if keyword == "attributes" {
             return false;
         }
+        let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
+        if lacks_body && op.depth == 0 && !op.known.has_own_dialect {
+            return true;
+        }
         let first = self.cursor.next();
-        let awaits_body = || {
-            let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
-            op.depth == 0 && (lacks_body || matches!(keyword, "else" | "do") || op.has_new_names)
-        };
+        let awaits_body =
+            || op.depth == 0 && (lacks_body || matches!(keyword, "else" | "do") || op.has_new_names);
         match (first.token, first.next().token) {
             (Token::CloseBrace, _) => awaits_body(),
             (Token::Label, _) => is_block_label(first),
@@ -85,7 +87,7 @@ impl Reader<'_> {
             }
             // `linalg.map { arith.addf {attributes} }` only names an op.
             (Token::Word, Token::OpenBrace) => Function::named(first.slice()).is_none(),
-            (Token::Word, Token::Colon) => first.slice().contains('.'),
+            (Token::Word, Token::Colon) => first.slice().contains('.') || awaits_body(),
             (Token::Word, _) => true,
             _ => false,
         }

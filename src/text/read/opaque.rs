@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::scope::{Mark, Mention};
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Type};
-use crate::text::dialects::Known;
+use crate::text::dialects::{Known, is_short_op_name};
 
 use crate::text::token::Token;
 
@@ -64,6 +64,11 @@ impl<'a> Reader<'a> {
         };
         if head.is_generic {
             return self.generic_start(op);
+        }
+        if !(self.frame.has_default_dialect || head.name.contains('.') || is_short_op_name(head.name)) {
+            let message =
+                format!("{} is no op of builtin or func, so it needs the name of its dialect", head.name);
+            return Err(Failure::syntax(head.name_extent.range(), message));
         }
         if known.lists_types && self.cursor.token == Token::Value && !self.at_result_list(&op) {
             self.operands_with_types()?;

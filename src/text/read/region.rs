@@ -25,6 +25,8 @@ pub struct Frame<'a> {
     /// Names from below this depth may be defined again, for an op in between may be isolated.
     pub shadows_below: u32,
     pub is_in_function: bool,
+    /// Whether an op around it may let any op leave out its dialect.
+    pub has_default_dialect: bool,
     labels: FxHashMap<&'a str, BlockId>,
     branches: Vec<(BlockId, Extent)>,
 }
@@ -40,6 +42,7 @@ impl Frame<'_> {
             reach: u32::MAX,
             shadows_below: 0,
             is_in_function: false,
+            has_default_dialect: false,
             labels: FxHashMap::default(),
             branches: Vec::new(),
         }
@@ -63,6 +66,7 @@ impl<'a> Reader<'a> {
         let frame = Frame {
             region: self.ir.add_region(Some(op.id), op.known.traits),
             is_in_function: self.frame.is_in_function || op.known.is_function,
+            has_default_dialect: self.frame.has_default_dialect || op.known.has_own_dialect,
             op: Some(op),
             block: None,
             opened: self.scope.mark(),

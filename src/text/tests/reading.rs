@@ -76,6 +76,11 @@ fn braces_hold_a_region_or_attributes_or_values() {
 }
 
 #[test]
+fn the_body_of_a_known_op_is_a_region_whatever_it_starts_with() {
+    check_outline("func.func @f() { a.b , c }", &["func.func {}", "a.b"]);
+}
+
+#[test]
 fn new_names_in_a_header_are_arguments_of_its_regions() {
     check_outline(
         "%a = x.a\nx.while(%i = %a) cond { x.use %i } do { x.use %i }\nx.declare @f(%unused: i32)",
