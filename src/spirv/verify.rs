@@ -146,7 +146,7 @@ impl Verifier<'_> {
             Place::Global => return Ok(()),
             _ if self.module[definer].opcode.is_none() => return Ok(()),
             _ if !self.function.instructions.contains(&definer) => "belongs to another function",
-            _ if self.module[definer].is(Op::Label) => return Ok(()),
+            _ if self.module[definer].is(Op::Label) => "is a block",
             _ if definer >= before => "is defined after this use",
             Place::Block(home)
                 if self.flow[block].is_reachable() && !self.flow.dominates(home as usize, block) =>

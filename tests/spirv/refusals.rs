@@ -79,6 +79,7 @@ fn dominance() {
     check(&diamond("%p = OpPhi %int %x %yes %i0 %join"), "does not branch to its block");
     check(&diamond("OpNop\n%p = OpPhi %int %x %yes %i0 %entry"), "must come before");
     check("%r = OpCopyObject %vec4 %r ; here", "defined after this use");
+    check("OpStore %int_var %entry ; here", "is a block");
     check(
         "OpBranch %a\n%b = OpLabel ; here\nOpReturn\n%a = OpLabel\nOpBranch %b\n%c = OpLabel",
         "before its dominator",
