@@ -70,7 +70,8 @@ impl Reader<'_> {
             return false;
         }
         let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
-        if lacks_body && op.depth == 0 && !op.known.has_own_dialect {
+        let is_at_body = lacks_body && op.depth == 0;
+        if is_at_body && !op.known.has_own_dialect {
             return true;
         }
         let first = self.cursor.next();
@@ -83,13 +84,16 @@ impl Reader<'_> {
             (Token::String, second) => second == Token::OpenParen,
             (Token::Word, Token::Equal | Token::Comma) => false,
             (Token::Word, Token::CloseBrace) => {
-                is_terminator(first.slice()) || first.slice().contains('.') && awaits_body()
+                let is_last = || first.next().next().token != Token::OpenBrace;
+                is_terminator(first.slice())
+                    || first.slice().contains('.') && awaits_body()
+                    || is_at_body && is_last()
             }
             // `linalg.map { arith.addf {attributes} }` only names an op.
             (Token::Word, Token::OpenBrace) => Function::named(first.slice()).is_none(),
             (Token::Word, Token::Colon) => first.slice().contains('.') || awaits_body(),
             (Token::Word, _) => true,
-            _ => false,
+            _ => is_at_body,
         }
     }
 }

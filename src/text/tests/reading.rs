@@ -78,6 +78,10 @@ fn braces_hold_a_region_or_attributes_or_values() {
 #[test]
 fn the_body_of_a_known_op_is_a_region_whatever_it_starts_with() {
     check_outline("func.func @f() { a.b , c }", &["func.func {}", "a.b"]);
+    check_outline(
+        "x.func @f() { stop } x.func @g() {flag} { stop }",
+        &["x.func {}", "stop", "x.func {}", "stop"],
+    );
 }
 
 #[test]
