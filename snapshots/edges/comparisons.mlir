@@ -33,3 +33,30 @@ func.func @select_of_poison(%b: i1, %x: f32) -> f32 {
   %r = arith.select %b, %p, %x : f32
   return %r : f32
 }
+
+func.func @with_the_greatest(%x: i8) -> (i1, i1, i1) {
+  %max = arith.constant 127 : i8
+  %a = arith.cmpi sle, %x, %max : i8
+  %b = arith.cmpi sgt, %x, %max : i8
+  %c = arith.cmpi slt, %x, %max : i8
+  return %a, %b, %c : i1, i1, i1
+}
+
+// Only an extended boolean, against one of its two values, is the boolean or its opposite.
+func.func @not_quite_boolean(%b: i1, %x: i8) -> (i1, i1, i1) {
+  %wide = arith.extui %b : i1 to i8
+  %zero = arith.constant 0 : i8
+  %two = arith.constant 2 : i8
+  %p = arith.cmpi ne, %wide, %two : i8
+  %q = arith.cmpi ne, %x, %zero : i8
+  %r = arith.cmpi eq, %wide, %zero : i8
+  return %p, %q, %r : i1, i1, i1
+}
+
+// The opposite comparison would not make a NaN poison.
+func.func @negated_with_flags(%x: f32, %y: f32) -> i1 {
+  %true = arith.constant true
+  %less = arith.cmpf olt, %x, %y fastmath<nnan> : f32
+  %r = arith.xori %less, %true : i1
+  return %r : i1
+}

@@ -49,3 +49,22 @@ func.func @unknown_format() -> f4E2M1FN {
   %r = arith.addf %a, %a : f4E2M1FN
   return %r : f4E2M1FN
 }
+
+func.func @plus_zero_of_either_sign(%x: f32) -> (f32, f32) {
+  %zero = arith.constant 0.0 : f32
+  %one = arith.constant 1.0 : f32
+  %a = arith.addf %x, %zero fastmath<nsz> : f32
+  %b = arith.addf %x, %one fastmath<nsz> : f32
+  return %a, %b : f32, f32
+}
+
+// f16 holds every f8E5M2. No such claim is made of a format that does not fold, nor under a rounding mode.
+func.func @extended_and_cut_back(%x: f8E5M2, %y: f8E8M0FNU, %z: f16) -> (f16, f16, f32) {
+  %wide_x = arith.extf %x : f8E5M2 to f32
+  %wide_y = arith.extf %y : f8E8M0FNU to f32
+  %wide_z = arith.extf %z : f16 to f64
+  %a = arith.truncf %wide_x : f32 to f16
+  %b = arith.truncf %wide_y : f32 to f16
+  %c = arith.truncf %wide_z downward : f64 to f32
+  return %a, %b, %c : f16, f16, f32
+}

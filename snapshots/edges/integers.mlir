@@ -92,3 +92,30 @@ func.func @sign_then_zeros(%x: i8) -> i32 {
   %r = arith.extui %a : i16 to i32
   return %r : i32
 }
+
+// The product may have wrapped round, unless a flag of the same signedness says otherwise.
+func.func @product_divided_again(%x: i8, %y: i8) -> (i8, i8, i8) {
+  %plain = arith.muli %x, %y : i8
+  %signed = arith.muli %x, %y overflow<nsw> : i8
+  %a = arith.divui %signed, %y : i8
+  %b = arith.divsi %plain, %y : i8
+  %c = arith.divsi %signed, %y : i8
+  return %a, %b, %c : i8, i8, i8
+}
+
+// Only a zero stays zero when it is shifted.
+func.func @shifted_constants(%by: i8) -> (i8, i8) {
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  %a = arith.shli %zero, %by : i8
+  %b = arith.shli %one, %by : i8
+  return %a, %b : i8, i8
+}
+
+// true is also -1, so the signed product can overflow.
+func.func @times_true(%x: i1) -> (i1, i1) {
+  %true = arith.constant true
+  %a = arith.muli %x, %true : i1
+  %b = arith.muli %x, %true overflow<nsw> : i1
+  return %a, %b : i1, i1
+}

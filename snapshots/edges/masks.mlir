@@ -55,3 +55,39 @@ func.func @shared_mask(%n: index) -> (vector<8xi1>, vector<4xi1>, vector<4xi1>) 
   %r = arith.addi %s, %zero : vector<4xi1>
   return %mask, %s, %r : vector<8xi1>, vector<4xi1>, vector<4xi1>
 }
+
+// Row 2 is the first that is clear.
+func.func @row_at_the_bound() -> (vector<4xi1>, vector<4xi1>) {
+  %m = vector.constant_mask [2, 3] : vector<100x4xi1>
+  %last = vector.extract %m[1] : vector<4xi1> from vector<100x4xi1>
+  %next = vector.extract %m[2] : vector<4xi1> from vector<100x4xi1>
+  return %last, %next : vector<4xi1>, vector<4xi1>
+}
+
+// 3 + 3 times vscale is less than [8], and -3 times is less than nothing.
+func.func @sum_and_negative_multiple() -> (vector<[8]xi1>, vector<[8]xi1>) {
+  %vscale = vector.vscale
+  %c3 = arith.constant 3 : index
+  %minus3 = arith.constant -3 : index
+  %three = arith.muli %vscale, %c3 : index
+  %six = arith.addi %three, %three : index
+  %negative = arith.muli %vscale, %minus3 : index
+  %a = vector.create_mask %six : vector<[8]xi1>
+  %b = vector.create_mask %negative : vector<[8]xi1>
+  return %a, %b : vector<[8]xi1>, vector<[8]xi1>
+}
+
+// No lane is active, so the accumulator and the tensor stay as they are.
+func.func @nothing_active(%a: vector<2xf32>, %acc: vector<2x2xf32>, %t: tensor<?xf32>, %i: index) -> (vector<2x2xf32>, tensor<?xf32>) {
+  %none = arith.constant dense<false> : vector<2x2xi1>
+  %row = arith.constant dense<false> : vector<2xi1>
+  %p = vector.mask %none { vector.outerproduct %a, %a, %acc : vector<2xf32>, vector<2xf32> } : vector<2x2xi1> -> vector<2x2xf32>
+  %w = vector.mask %row { vector.transfer_write %a, %t[%i] : vector<2xf32>, tensor<?xf32> } : vector<2xi1> -> tensor<?xf32>
+  return %p, %w : vector<2x2xf32>, tensor<?xf32>
+}
+
+func.func @nothing_written(%a: vector<2xf32>, %m: memref<?xf32>, %i: index) {
+  %none = arith.constant dense<false> : vector<2xi1>
+  vector.mask %none { vector.transfer_write %a, %m[%i] : vector<2xf32>, memref<?xf32> } : vector<2xi1>
+  return
+}

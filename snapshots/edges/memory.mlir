@@ -29,3 +29,29 @@ func.func @cast_to_static(%base: memref<?xf32>, %i: index) -> vector<4xf32> {
   %r = vector.load %cast[%i] : memref<8xf32>, vector<4xf32>
   return %r : vector<4xf32>
 }
+
+func.func @no_lane_accessed(%m: memref<?xf32>, %t: tensor<?xf32>, %i: index, %at: vector<2xi32>, %v: vector<2xf32>) -> (vector<2xf32>, tensor<?xf32>) {
+  %none = arith.constant dense<false> : vector<2xi1>
+  %l = vector.maskedload %m[%i], %none, %v : memref<?xf32>, vector<2xi1>, vector<2xf32> into vector<2xf32>
+  %s = vector.scatter %t[%i] [%at], %none, %v : tensor<?xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32> -> tensor<?xf32>
+  return %l, %s : vector<2xf32>, tensor<?xf32>
+}
+
+// Only the first offsets count up, and the scatter's alignment is that of each lane.
+func.func @offsets_that_may_count_up(%m: memref<?xf32>, %i: index, %mask: vector<2xi1>, %v: vector<2xf32>) -> (vector<2xf32>, vector<2xf32>, vector<2xf32>) {
+  %up = arith.constant dense<[0, 1]> : vector<2xi32>
+  %down = arith.constant dense<[1, 0]> : vector<2xi32>
+  %same = arith.constant dense<0> : vector<2xi32>
+  %a = vector.gather %m[%i] [%up], %mask, %v : memref<?xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32> into vector<2xf32>
+  %b = vector.gather %m[%i] [%down], %mask, %v : memref<?xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32> into vector<2xf32>
+  %c = vector.gather %m[%i] [%same], %mask, %v : memref<?xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32> into vector<2xf32>
+  vector.scatter %m[%i] [%up], %mask, %v {alignment = 4} : memref<?xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32>
+  return %a, %b, %c : vector<2xf32>, vector<2xf32>, vector<2xf32>
+}
+
+// The rows of an expanding load follow each other in memory, and those of a plain load do not.
+func.func @expanded_rows(%m: memref<?x?xf32>, %i: index, %v: vector<2x2xf32>) -> vector<2x2xf32> {
+  %all = arith.constant dense<true> : vector<2x2xi1>
+  %r = vector.expandload %m[%i, %i], %all, %v : memref<?x?xf32>, vector<2x2xi1>, vector<2x2xf32> into vector<2x2xf32>
+  return %r : vector<2x2xf32>
+}

@@ -39,3 +39,16 @@ func.func @other_kind(%x: vector<4xi32>, %y: i32) -> i32 {
   %r = arith.addi %most, %y : i32
   return %r : i32
 }
+
+func.func @sum_added_to(%v: vector<2x3xi32>, %addend: vector<2xi32>) -> vector<2xi32> {
+  %zero = arith.constant dense<0> : vector<2xi32>
+  %sum = vector.multi_reduction <add>, %v, %zero [1] : vector<2x3xi32> to vector<2xi32>
+  %r = arith.addi %sum, %addend : vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @sum_of_splat() -> i32 {
+  %threes = arith.constant dense<3> : vector<100xi32>
+  %r = vector.reduction <add>, %threes : vector<100xi32> into i32
+  return %r : i32
+}

@@ -80,3 +80,30 @@ func.func @promises_of_different_dimensions(%x: vector<4x4xf32>, %t: tensor<4x4x
   %r = vector.transfer_read %w[%i, %i], %pad {in_bounds = [true, false]} : tensor<4x4xf32>, vector<4x4xf32>
   return %r : vector<4x4xf32>
 }
+
+func.func @no_lane_written(%m: memref<?xf32>, %t: tensor<?xf32>, %i: index, %v: vector<2xf32>) -> tensor<?xf32> {
+  %none = arith.constant dense<false> : vector<2xi1>
+  vector.transfer_write %v, %m[%i], %none : vector<2xf32>, memref<?xf32>
+  %r = vector.transfer_write %v, %t[%i], %none : vector<2xf32>, tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// Only the first copies the whole tensor as it is.
+func.func @copies(%a: tensor<2x2xf32>, %b: tensor<2x2xf32>, %c: tensor<3x2xf32>, %d: tensor<3x2xf32>, %pad: f32) -> (tensor<2x2xf32>, tensor<2x2xf32>, tensor<3x2xf32>) {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %a[%c0, %c0], %pad {in_bounds = [true, true]} : tensor<2x2xf32>, vector<2x2xf32>
+  %w = vector.transfer_read %c[%c0, %c0], %pad {in_bounds = [true, true]} : tensor<3x2xf32>, vector<2x2xf32>
+  %whole = vector.transfer_write %v, %b[%c0, %c0] {in_bounds = [true, true]} : vector<2x2xf32>, tensor<2x2xf32>
+  %turned = vector.transfer_write %v, %b[%c0, %c0] {in_bounds = [true, true], permutation_map = affine_map<(i, j) -> (j, i)>} : vector<2x2xf32>, tensor<2x2xf32>
+  %part = vector.transfer_write %w, %d[%c0, %c0] {in_bounds = [true, true]} : vector<2x2xf32>, tensor<3x2xf32>
+  return %whole, %turned, %part : tensor<2x2xf32>, tensor<2x2xf32>, tensor<3x2xf32>
+}
+
+// A masked write covers an earlier one only under the same mask.
+func.func @masked_overwrites(%t: tensor<?xf32>, %i: index, %v: vector<2xf32>, %w: vector<2xf32>, %m: vector<2xi1>, %n: vector<2xi1>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %first = vector.transfer_write %v, %t[%i], %m : vector<2xf32>, tensor<?xf32>
+  %other = vector.transfer_write %w, %t[%i], %m : vector<2xf32>, tensor<?xf32>
+  %a = vector.transfer_write %w, %first[%i], %n : vector<2xf32>, tensor<?xf32>
+  %b = vector.transfer_write %v, %other[%i], %m : vector<2xf32>, tensor<?xf32>
+  return %a, %b : tensor<?xf32>, tensor<?xf32>
+}
