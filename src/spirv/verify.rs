@@ -46,6 +46,12 @@ fn check_ids(module: &Module, instruction: &Instruction) -> Result<()> {
             return Err(instruction.invalid(format_args!("uses %{id}, which is never defined")));
         }
     }
+    if matches!(instruction.opcode, Some(Op::GroupDecorate | Op::GroupMemberDecorate))
+        && let group = instruction.words[1]
+        && !module.definition(group).is_some_and(|it| it.is(Op::DecorationGroup))
+    {
+        return Err(instruction.invalid(format_args!("applies %{group}, which is no decoration group")));
+    }
     // Some instructions of extensions declare a type without being listed as such.
     let is_no_type = |it: &Instruction| it.result_type.is_some() || it.is(Op::Label) || it.is(Op::String);
     match instruction.result_type {

@@ -92,6 +92,7 @@ fn dominance() {
 fn structure() {
     check("OpSwitch %i0 %next ; here\n%next = OpLabel", "OpSwitch needs an OpSelectionMerge");
     check("%next = OpLabel ; here", "has no terminator");
+    check("OpGroupDecorate %i0 %i1 ; here", "no decoration group");
     check("OpReturn\nOpStore %vec4_var %v ; here", "outside any block");
     check("OpSelectionMerge %next None\nOpNop ; here\nOpBranch %next\n%next = OpLabel", "and its branch");
     check("OpStore %vec4_var ; here", "ends before its operands");
