@@ -63,6 +63,8 @@ impl<'a> Reader<'a> {
         Failure::unless_within(limits::REGION_DEPTH, depth.into(), brace.clone())?;
         self.source.regions.push(brace.into());
         let may_shadow = !op.head.is_generic && !op.known.traits.captures;
+        // Only in generic form does an empty region declare a function.
+        let may_be_empty = arguments.is_empty() && (op.head.is_generic || !op.known.is_function);
         let frame = Frame {
             region: self.ir.add_region(Some(op.id), op.known.traits),
             is_in_function: self.frame.is_in_function || op.known.is_function,
@@ -74,8 +76,10 @@ impl<'a> Reader<'a> {
             ..Frame::top()
         };
         self.outer.push(std::mem::replace(&mut self.frame, frame));
-        if !matches!(self.cursor.token, Token::Label | Token::CloseBrace) || !arguments.is_empty() {
-            self.add_block();
+        match self.cursor.token {
+            Token::Label if arguments.is_empty() => {}
+            Token::CloseBrace if may_be_empty => {}
+            _ => _ = self.add_block(),
         }
         arguments.iter().try_for_each(|argument| self.add_argument(argument))
     }

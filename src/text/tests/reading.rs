@@ -85,6 +85,13 @@ fn the_body_of_a_known_op_is_a_region_whatever_it_starts_with() {
 }
 
 #[test]
+fn a_function_with_empty_braces_has_a_block_unless_it_is_generic() {
+    let blocks = |text| parse(text).ir().regions[1].blocks.len();
+    assert_eq!(blocks("x.func @f() {}"), 1);
+    assert_eq!(blocks("\"x.func\"() ({}) : () -> ()"), 0);
+}
+
+#[test]
 fn new_names_in_a_header_are_arguments_of_its_regions() {
     check_outline(
         "%a = x.a\nx.while(%i = %a) cond { x.use %i } do { x.use %i }\nx.declare @f(%unused: i32)",
