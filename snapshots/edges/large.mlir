@@ -1,9 +1,9 @@
 // A window of many rows is looked up lane by lane: inside it, beside it and below it.
-func.func @tall_window(%part: vector<200x2xf32>, %v: vector<300x4xf32>) -> (f32, f32, f32, f32) {
-  %a = vector.insert_strided_slice %part, %v {offsets = [3, 1], strides = [1, 1]} : vector<200x2xf32> into vector<300x4xf32>
+func.func @tall_window(%part: vector<280x2xf32>, %v: vector<300x4xf32>) -> (f32, f32, f32, f32) {
+  %a = vector.insert_strided_slice %part, %v {offsets = [3, 1], strides = [1, 1]} : vector<280x2xf32> into vector<300x4xf32>
   %inside = vector.extract %a[10, 2] : f32 from vector<300x4xf32>
   %beside = vector.extract %a[10, 3] : f32 from vector<300x4xf32>
-  %below = vector.extract %a[203, 1] : f32 from vector<300x4xf32>
+  %below = vector.extract %a[283, 1] : f32 from vector<300x4xf32>
   %above = vector.extract %a[2, 1] : f32 from vector<300x4xf32>
   return %inside, %beside, %below, %above : f32, f32, f32, f32
 }

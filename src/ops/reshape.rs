@@ -86,3 +86,17 @@ pub fn transpose(order: &[i64], source: Type) -> View {
     let whole = View::whole(source.sample_shape());
     View { offset: 0, axes: order.iter().map(|&dim| whole.axes[dim as usize]).collect() }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::{Dim, Type};
+
+    #[test]
+    fn a_shape_cast_has_a_lane_map_only_if_lanes_keep_their_blocks() {
+        let ty = |before: u64, scalable: u64| {
+            Type::vector(&[Dim::fixed(before), Dim::scalable(scalable)], Type::f32())
+        };
+        assert!(super::shape_cast(ty(1, 4), ty(2, 2)).is_none());
+        assert!(super::shape_cast(ty(2, 2), ty(2, 2)).is_some());
+    }
+}

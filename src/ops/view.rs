@@ -92,3 +92,45 @@ impl View {
         (starts, length)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::View;
+
+    /// Each window of a 3x2x4 vector, with its lanes.
+    fn windows() -> impl Iterator<Item = (View, Vec<u32>)> {
+        let spans =
+            |size: u32| (0..size).flat_map(move |start| (start + 1..=size).map(move |end| start..end));
+        let boxes = spans(3).flat_map(move |a| spans(2).map(move |b| (a.clone(), b)));
+        boxes.flat_map(move |(a, b)| spans(4).map(move |c| [a.clone(), b.clone(), c])).map(|spans| {
+            let mut view = View::whole(&[3, 2, 4]);
+            for (axis, span) in view.axes.iter_mut().zip(&spans) {
+                view.offset += span.start * axis.stride;
+                axis.size = span.end - span.start;
+            }
+            let is_inside = |lane: &u32| {
+                spans.iter().zip([lane / 8, lane / 4 % 2, lane % 4]).all(|(span, at)| span.contains(&at))
+            };
+            (view, (0..24).filter(is_inside).collect())
+        })
+    }
+
+    #[test]
+    fn place_undoes_lane() {
+        for (view, lanes) in windows() {
+            assert!((0..).zip(&lanes).all(|(at, &lane)| view.lane(at) == lane), "{view:?}");
+            for lane in 0..24 {
+                assert_eq!(view.place(lane).map(|at| at as usize), lanes.iter().position(|&it| it == lane));
+            }
+        }
+    }
+
+    #[test]
+    fn runs_are_the_longest_stretches_of_lanes() {
+        for (view, lanes) in windows() {
+            let ((starts, length), mut runs) = (view.runs(), Vec::new());
+            starts.for_each(|start| runs.push(Vec::from_iter(start..start + length)));
+            assert_eq!(runs, Vec::from_iter(lanes.chunk_by(|a, b| a + 1 == *b)), "{view:?}");
+        }
+    }
+}
