@@ -26,6 +26,7 @@ fn messages_name_the_cause() {
     let texts = [
         "x.y \"open",
         "x.y ;",
+        "x.y { %a = arith.constant 1 : i8 b = x.z }",
         "func.func @f() { retrun }",
         "x.y (",
         "x.y { %a = x.z : i8",
@@ -60,6 +61,8 @@ fn messages_name_the_cause() {
         1:5: this string does not end on its line
     x.y ;
         1:5: unexpected character ';'
+    x.y { %a = arith.constant 1 : i8 b = x.z }
+        1:34: expected an operation, but found `b =`
     func.func @f() { retrun }
         1:18: retrun is no op of builtin or func, so it needs the name of its dialect
     x.y (

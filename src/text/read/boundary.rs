@@ -85,9 +85,7 @@ impl Reader<'_> {
             (Token::Word, Token::Equal | Token::Comma) => false,
             (Token::Word, Token::CloseBrace) => {
                 let is_last = || first.next().next().token != Token::OpenBrace;
-                is_terminator(first.slice())
-                    || first.slice().contains('.') && awaits_body()
-                    || is_at_body && is_last()
+                is_terminator(first.slice()) || awaits_body() && (first.slice().contains('.') || is_last())
             }
             // `linalg.map { arith.addf {attributes} }` only names an op.
             (Token::Word, Token::OpenBrace) => Function::named(first.slice()).is_none(),

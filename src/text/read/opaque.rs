@@ -65,17 +65,30 @@ impl<'a> Reader<'a> {
         if head.is_generic {
             return self.generic_start(op);
         }
-        if !(self.frame.has_default_dialect || head.name.contains('.') || is_short_op_name(head.name)) {
-            let message =
-                format!("{} is no op of builtin or func, so it needs the name of its dialect", head.name);
-            return Err(Failure::syntax(head.name_extent.range(), message));
-        }
+        self.require_plausible_name(&head, id)?;
         if known.lists_types && self.cursor.token == Token::Value && !self.at_result_list(&op) {
             self.operands_with_types()?;
         } else if head.name == "scf.for" {
             self.loop_header(&op)?;
         }
         self.custom_rest(op)
+    }
+
+    /// Refuses what would no longer read as an op once the modelled ops before it are gone.
+    fn require_plausible_name(&self, head: &Head, op: OpId) -> Result {
+        if !(self.frame.has_default_dialect || head.name.contains('.') || is_short_op_name(head.name)) {
+            let message =
+                format!("{} is no op of builtin or func, so it needs the name of its dialect", head.name);
+            return Err(Failure::syntax(head.name_extent.range(), message));
+        }
+        let follows_modelled = || self.ir.ops[..op.index()].last().is_some_and(|last| last.op != Op::Opaque);
+        if matches!(self.cursor.token, Token::Comma | Token::Equal) && follows_modelled() {
+            return Err(Failure::syntax(
+                head.name_extent.range(),
+                format!("expected an operation, but found `{} {}`", head.name, self.cursor.slice()),
+            ));
+        }
+        Ok(())
     }
 
     /// Reads on after a region.
