@@ -91,3 +91,9 @@ func.func @nothing_written(%a: vector<2xf32>, %m: memref<?xf32>, %i: index) {
   vector.mask %none { vector.transfer_write %a, %m[%i] : vector<2xf32>, memref<?xf32> } : vector<2xi1>
   return
 }
+
+// Without a pass-through, the inactive lanes may be anything.
+func.func @mask_around_a_value(%m: vector<2xi1>, %v: vector<2xf32>) -> vector<2xf32> {
+  %r = vector.mask %m { vector.yield %v : vector<2xf32> } : vector<2xi1> -> vector<2xf32>
+  return %r : vector<2xf32>
+}

@@ -107,3 +107,17 @@ func.func @masked_overwrites(%t: tensor<?xf32>, %i: index, %v: vector<2xf32>, %w
   %b = vector.transfer_write %v, %other[%i], %m : vector<2xf32>, tensor<?xf32>
   return %a, %b : tensor<?xf32>, tensor<?xf32>
 }
+
+// The write in between stays, and the first one goes.
+func.func @overwritten_past_another(%t: tensor<?xf32>, %i: index, %j: index, %u: vector<2xf32>, %v: vector<2xf32>, %w: vector<2xf32>) -> tensor<?xf32> {
+  %a = vector.transfer_write %u, %t[%i] : vector<2xf32>, tensor<?xf32>
+  %b = vector.transfer_write %v, %a[%j] : vector<2xf32>, tensor<?xf32>
+  %c = vector.transfer_write %w, %b[%i] : vector<2xf32>, tensor<?xf32>
+  return %c : tensor<?xf32>
+}
+
+func.func @read_back_as_rows(%t: tensor<?xf32>, %i: index, %v: vector<2xf32>, %pad: f32) -> vector<3x2xf32> {
+  %a = vector.transfer_write %v, %t[%i] {in_bounds = [true]} : vector<2xf32>, tensor<?xf32>
+  %r = vector.transfer_read %a[%i], %pad {in_bounds = [true, true], permutation_map = affine_map<(i) -> (0, i)>} : tensor<?xf32>, vector<3x2xf32>
+  return %r : vector<3x2xf32>
+}
