@@ -66,7 +66,7 @@ impl Reader<'_> {
     /// Whether the `{` at the cursor opens a region, and not a dictionary or a list.
     pub(super) fn at_region(&self, op: &OpenOp) -> bool {
         let keyword = if self.cursor.previous == Token::Word { self.cursor.previous_slice() } else { "" };
-        if keyword == "attributes" {
+        if keyword == "attributes" || op.known.is_function && op.depth > 0 {
             return false;
         }
         let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
