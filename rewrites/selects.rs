@@ -4,7 +4,7 @@ use super::comparisons::relation;
 use super::terms::{apply, boolean, complemented, function, is_all_ones, is_zero, operands_of, truth};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::ir::Function::*;
-use crate::ir::{Bits, Constant, Dim, Op, TypeKind};
+use crate::ir::{Bits, Constant, Dim, Op, Signedness, TypeKind};
 
 const SELECT: &[&str] = &["arith.select"];
 
@@ -87,7 +87,9 @@ pub const RULES: &[Rule] = &[
 
 fn select_of_booleans(term: Term) -> Option<Expr> {
     let (condition, chosen, other, ty) = (term.arg(0), term.arg(1), term.arg(2), term.ty());
-    if condition.ty().is_vector() != ty.is_vector() || !matches!(ty.element().kind(), TypeKind::Int(..)) {
+    if condition.ty().is_vector() != ty.is_vector()
+        || !matches!(ty.element().kind(), TypeKind::Int(_, Signedness::Signless))
+    {
         return None;
     }
     let is_one = |term: Term| term.splat_bits() == Some(&Bits::ONE);

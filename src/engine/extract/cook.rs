@@ -162,7 +162,9 @@ impl Extraction<'_> {
             .chain(self.recent.iter().rev().take(MAX_NEARBY));
         let wanted = signature(lanes);
         for slot in nearby.map(|&slot| program.current(slot)) {
+            // Constant lanes are bits alone, so a value of another element type can seem to hold them.
             if program[slot].signature & wanted != 0
+                && program.ty(slot).element() == ty.element()
                 && program[slot].is_mapped
                 && program.is_free(slot)
                 && program.is_usable(slot, site)
