@@ -8,7 +8,10 @@ use super::opaque::OpenOp;
 use super::types::scalar_kind;
 use crate::ir::Function;
 use crate::text::dialects::{continues_op, is_short_op_name, is_terminator};
-use crate::text::token::{Cursor, Token, blanks_start};
+use crate::text::token::{Cursor, Token, is_line_break};
+
+/// The start of a line is looked for this far back, which keeps reading linear.
+const MAX_LINE: usize = 1024;
 
 impl Reader<'_> {
     /// Whether the token, which is in none of the brackets of `op`, starts what comes after `op`.
@@ -44,7 +47,13 @@ impl Reader<'_> {
         if word.contains('.') || is_short_op_name(word) {
             return word == "return" || self.cursor.starts_line() || self.could_end();
         }
-        let indentation = |at: usize| at - blanks_start(&self.text[..at]);
+        // That of the line, which stays the same if an op that shares it goes.
+        let indentation = |at: usize| {
+            let before = self.text.as_bytes()[at.saturating_sub(MAX_LINE)..at]
+                .rsplit(|&byte| is_line_break(byte))
+                .next();
+            before.unwrap_or_default().iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+        };
         self.frame.op.as_ref().is_some_and(|outer| outer.known.has_own_dialect)
             && self.cursor.starts_line()
             && indentation(self.cursor.start()) <= indentation(op.head.start)

@@ -92,6 +92,14 @@ fn a_function_with_empty_braces_has_a_block_unless_it_is_generic() {
 }
 
 #[test]
+fn an_op_that_shares_a_line_has_the_indentation_of_that_line() {
+    check_outline(
+        "x.func @f() {\n  %a = ub.poison : i8 first\n  second\n}",
+        &["x.func {}", "*ub.poison", "first", "second"],
+    );
+}
+
+#[test]
 fn new_names_in_a_header_are_arguments_of_its_regions() {
     check_outline(
         "%a = x.a\nx.while(%i = %a) cond { x.use %i } do { x.use %i }\nx.declare @f(%unused: i32)",
