@@ -178,3 +178,22 @@ fn deep_nesting_needs_no_call_depth() {
     let ops = format!("{}vector.print %r : i1\n{}", "scf.if %r {\n".repeat(1000), "}\n".repeat(1000));
     assert_eq!(between("%r: i1", "i1", &ops, &ops), Verdict::Proved);
 }
+
+#[test]
+fn a_statement_does_not_become_a_terminator_when_the_op_after_it_goes() {
+    let with = |dead: &str| {
+        format!(
+            "func.func @f(%c: i1, %m: memref<2xi32>, %i: index) -> vector<2xi32> {{
+               scf.if %c {{
+                 vector.print %i : index
+                 {dead}
+               }}
+               %v = vector.load %m[%i] : memref<2xi32>, vector<2xi32>
+               vector.store %v, %m[%i] : memref<2xi32>, vector<2xi32>
+               return %v : vector<2xi32>
+             }}"
+        )
+    };
+    let verdict = verdict(&with("%dead = vector.vscale"), &with(""));
+    assert!(matches!(verdict, Verdict::Proved | Verdict::Tested { .. }), "{verdict}");
+}

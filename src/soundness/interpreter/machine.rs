@@ -96,8 +96,12 @@ impl<'a> Machine<'a> {
                 .iter()
                 .any(|held| matches!(&held.datum, Datum::Storage(base) if base.kind == MemoryKind::Memref))
         };
-        let is_last = self.body.ir[operation.block].ops.last() == Some(&op);
-        let is_statement = operation.results.is_empty() && operation.regions.is_empty() && !is_last;
+        let block = &self.body.ir[operation.block];
+        // These leave their yield out, so their last op is no terminator, and changes if dead ops go.
+        let holder = self.body.ir[block.region].parent.and_then(|parent| self.body.opaque(parent));
+        let ends_implicitly = holder.is_some_and(|holder| matches!(holder.role, Role::If | Role::For { .. }));
+        let is_terminator = block.ops.last() == Some(&op) && !ends_implicitly;
+        let is_statement = operation.results.is_empty() && operation.regions.is_empty() && !is_terminator;
         let memory = match role {
             Role::Return | Role::Call => self.heap.overwrite(),
             Role::Other if is_statement || takes_memref() => self.heap.overwrite(),
