@@ -7,6 +7,7 @@ mod counts;
 mod edit;
 mod extract;
 mod graph;
+mod lowering;
 mod partition;
 mod picture;
 mod recipes;

@@ -5,6 +5,7 @@ use std::ops::{Add, Mul, Sub};
 
 use smallvec::SmallVec;
 
+use super::lowering;
 use crate::ir::{Op, Position, Type, TypeKind};
 
 /// A cost model, and the ops that a back end can take.
@@ -85,7 +86,7 @@ impl Sum for Cost {
     }
 }
 
-/// The default target: the fewest ops, with any op of the vector dialect.
+/// The default target: the fewest ops, with any op of the vector dialect that lowers to LLVM.
 #[derive(Clone, Copy, Debug)]
 pub struct Generic;
 
@@ -109,8 +110,8 @@ impl Target for Generic {
         })
     }
 
-    fn may_introduce(&self, op: &Op, _: &[Type], _: Type) -> bool {
-        *op != Op::Concat
+    fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        *op != Op::Concat && lowering::lowers(op, operands, result)
     }
 }
 
@@ -186,6 +187,7 @@ impl Target for Llvm {
     fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
         let flat = result.rank() <= 1;
         match op {
+            _ if !lowering::lowers(op, operands, result) => false,
             Op::Shuffle(_) | Op::FromElements | Op::Bitcast | Op::CreateMask | Op::ConstantMask(_) => flat,
             Op::Load(_) | Op::Store(_) | Op::MaskedLoad(_) | Op::MaskedStore(_) => true,
             Op::Broadcast => flat && !operands[0].is_vector(),

@@ -68,6 +68,9 @@ fn unmoved(program: &Program, root: SlotId) -> Option<(Option<Picks>, Type, Need
     let shape = program.graph.facts(source).ty;
     // Computing on more lanes than before would save an op and cost time.
     let count = shape.sample_lanes().filter(|&count| count as usize <= pattern.len())? as usize;
+    if !program.may_reshape(root, shape) {
+        return None;
+    }
     let may_skip = !program.can_trap(root)
         && !matches!(program.op(root), Op::Lanewise(op) if op.function == Function::Select);
     let pick = |lane: &Lane| match lane.source() {

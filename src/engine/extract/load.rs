@@ -186,14 +186,13 @@ impl Extraction<'_> {
         let program = &mut self.program;
         let op = program.graph.op(node.head.op);
         // An op that the target would not introduce may fold in place. One that it would must stay so.
-        let keeps_kind = is_top
-            && op.name() == program.op(root).name()
-            && (program.prices.of_new(
-                program.op(root),
-                &program.types(program.args(root)),
-                program.ty(root),
-            ))
-            .is_none();
+        let is_barred = |slot: SlotId| {
+            let types = program.types(program.args(slot));
+            program.op(slot).name() == op.name()
+                && program.prices.of_new(program.op(slot), &types, program.ty(slot)).is_none()
+        };
+        let keeps_kind =
+            is_top && op.name() == program.op(root).name() && program.args(root).chain([root]).any(is_barred);
         let is_nothing = *op == Op::Poison && node.head.ty == no_result();
         if !keeps_kind && !is_nothing {
             program.prices.of_new(op, &program.types(args.iter().copied()), node.head.ty)?;

@@ -6,8 +6,8 @@ use super::cook::LaneList;
 use super::program::{Place, Program, SlotId, SlotIds};
 use super::replan::{LANES_PER_OP, Webs};
 use super::{Extraction, journal};
-use crate::engine::Cost;
 use crate::engine::graph::Lane;
+use crate::engine::{Cost, lowering};
 use crate::ir::{Dim, Function, Op, Type};
 
 /// Moves pass through at most this many ops in one transaction.
@@ -25,6 +25,12 @@ impl Program<'_> {
 
     pub fn can_trap(&self, slot: SlotId) -> bool {
         matches!(self.op(slot), Op::Lanewise(op) if op.function.can_trap())
+    }
+
+    /// Whether the computation `slot` may be done in the shape of `ty`.
+    pub fn may_reshape(&self, slot: SlotId, ty: Type) -> bool {
+        let widths = self.args(slot).chain([slot]).map(|it| self.ty(it).constant_width().unwrap_or(8));
+        *self.op(slot) == Op::Bitcast || lowering::may_reshape(self.ty(slot), ty, widths.max().unwrap_or(0))
     }
 
     /// The ops that compute `lanes`, if they all do the same and may run at `place` instead.
@@ -236,6 +242,9 @@ impl Extraction<'_> {
         }
         if level as u32 == depth {
             *goes_deeper = true;
+            return None;
+        }
+        if !computations.iter().all(|&slot| program.may_reshape(slot, ty)) {
             return None;
         }
         let needs = program.needs(ty, lanes, &computations, place)?;

@@ -13,6 +13,7 @@ mod want;
 use smallvec::SmallVec;
 
 use super::graph::{Lane, LaneStore, Lanes, TABLE_LANES};
+use super::lowering::is_array_of_vectors;
 use super::target::{Cost, Prices};
 use crate::ir::{Constant, Op, Type};
 use crate::ops::{self, Meaning};
@@ -82,6 +83,8 @@ pub struct Search<'a> {
     /// The most lanes that a new dense constant may have.
     dense_lanes: usize,
     fuel: usize,
+    /// Whether the question is in types that LLVM has, so that the answer must be too.
+    is_llvm_typed: bool,
 }
 
 /// The cheapest plan so far, and what a new one has to beat.
@@ -117,7 +120,7 @@ impl<'a> Search<'a> {
         scope: &'a dyn Scope,
         dense_lanes: usize,
     ) -> Self {
-        Search { pantry, prices, scope, dense_lanes, fuel: 0 }
+        Search { pantry, prices, scope, dense_lanes, fuel: 0, is_llvm_typed: true }
     }
 
     /// The cheapest plan for `want` that the search finds, if it costs less than `limit`. The caller has
@@ -125,6 +128,8 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, want: Want, limit: Cost, replaced_ops: usize) -> Option<Plan> {
         let lanes = want.picks.len();
         self.fuel = BASE_FUEL + (FUEL_PER_LANE * lanes).min(lanes * 3 + FUEL_PER_OP * replaced_ops);
+        let types = self.pantry.holders.iter().map(|holder| holder.ty);
+        self.is_llvm_typed = types.chain([want.ty]).all(is_array_of_vectors);
         self.solve_for(want, limit, Purpose::Result)
     }
 
@@ -262,6 +267,7 @@ impl<'a> Search<'a> {
             let results = &[ty; 2][..1 + usize::from(op == Op::Deinterleave)];
             if ops::check(&op, &types, results) != Ok(Meaning::Defined)
                 || ops::lane_map(&op, &types, ty, 0).is_none()
+                || self.is_llvm_typed && !is_array_of_vectors(ty)
             {
                 return None;
             }

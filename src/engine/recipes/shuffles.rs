@@ -242,8 +242,10 @@ impl Search<'_> {
         let left = side(left, first)?;
         let right = if right.is_empty() { (left.0, None) } else { side(right, middle)? };
         let split = i64::from(left.0.ty.sample_shape()[0]);
+        // Only a 1-D shuffle lowers with -1 in its mask.
+        let hole = if like.rank() == 1 { Position::POISON } else { 0 };
         let index = |&wanted: &Option<Row>| {
-            let Some(Row { leaf, row }) = wanted else { return Position::POISON };
+            let Some(Row { leaf, row }) = wanted else { return hole };
             let (held, start) = if leaf < middle { (&left.1, 0) } else { (&right.1, split) };
             start
                 + held.as_ref().map_or(row as usize, |held| held.partition_point(|&other| other < wanted))
