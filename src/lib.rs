@@ -31,6 +31,7 @@ pub use ops::TypeError;
 pub use report::{Explanation, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
+pub use text::without_comments;
 pub use verify::Problem;
 
 /// Canonicalizes MLIR text with the default options.

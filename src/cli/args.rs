@@ -9,6 +9,8 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use lanefold::{Canonicalizer, Llvm, Op, Spirv};
 
+use crate::pipeline::Pipeline;
+
 /// Canonicalizes and folds MLIR's vector dialect and SPIR-V's composites. What it does not rewrite stays byte for byte.
 #[derive(Parser)]
 #[command(name = "lanefold", version, args_conflicts_with_subcommands = true, args_override_self = true)]
@@ -63,12 +65,32 @@ pub struct Filter {
     pub engine: Engine,
     #[command(flatten)]
     pub reports: Reports,
-    /// Always on; accepted as in mlir-opt
-    #[arg(long, help_heading = AS_IN_MLIR_OPT)]
-    canonicalize: bool,
-    /// Always on; accepted as in mlir-opt
-    #[arg(long, help_heading = AS_IN_MLIR_OPT)]
-    cse: bool,
+    #[command(flatten)]
+    passes: Passes,
+}
+
+/// The passes of mlir-opt that lanefold stands in for. Both are always on.
+#[derive(clap::Args)]
+#[command(next_help_heading = AS_IN_MLIR_OPT)]
+struct Passes {
+    /// Drop comments, as mlir-opt does; the pass is always on, and OPTIONS have no effect
+    #[arg(long, value_name = "OPTIONS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    canonicalize: Option<String>,
+    /// The same
+    #[arg(long, value_name = "OPTIONS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    cse: Option<String>,
+    /// The same, for a pipeline of only canonicalize and cse
+    #[arg(short, long, value_name = "PIPELINE")]
+    pass_pipeline: Option<Pipeline>,
+}
+
+impl Filter {
+    /// Whether the output is for FileCheck, which would match the comments that hold its own patterns.
+    /// `--in-place` and `--diff` are about the user's own files, which must not lose them.
+    pub fn drops_comments(&self) -> bool {
+        let Passes { canonicalize, cse, pass_pipeline } = &self.passes;
+        (canonicalize.is_some() || cse.is_some() || pass_pipeline.is_some()) && !self.in_place && !self.diff
+    }
 }
 
 /// The options of the [`Canonicalizer`].

@@ -93,6 +93,7 @@ impl Check {
 
     fn read(&self, path: &Path) -> Result<(String, Vec<Module>), Diagnostic> {
         let input = Input::read(path)?;
+        input.refuse_spirv("`check` compares only MLIR text")?;
         let verified = |text: &str| Module::parse(text).and_then(|module| module.verify().map(|()| module));
         let modules = split::each_module(&input.name, input.text()?, self.split_input_file, verified)?;
         Ok((input.name, modules))

@@ -15,6 +15,10 @@ use crate::{diff, output, reports, split};
 pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
     let canonicalizer =
         args.engine.canonicalizer().explain(args.reports.explain).dot(args.reports.dot.is_some());
+    #[cfg(unix)]
+    if args.in_place || args.output.iter().chain(&args.reports.dot).any(|path| path != "-") {
+        crate::signals::watch();
+    }
     each_input(&args.inputs, |path, input| {
         let pieces = canonical(input, args, &canonicalizer)?;
         if args.output.is_none() && args.reports.dot.as_ref().is_some_and(|path| path == "-") {
@@ -26,7 +30,7 @@ pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
             != Some(&[])
         {
             if args.diff {
-                return Ok(Some(diff::unified(&input.name, input.bytes(), &pieces.concat())));
+                return Ok(Some(diff::unified(path, input, &pieces.concat())));
             }
             output::write(Some(path), &pieces)?;
         }
@@ -37,7 +41,7 @@ pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
 pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
     each_input(inputs, |_, input| {
         #[cfg(feature = "spirv")]
-        if crate::spirv::is_spirv(input) {
+        if input.is_spirv() {
             return crate::spirv::verify(input).map(|()| None);
         }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
@@ -54,17 +58,21 @@ fn canonical(
     canonicalizer: &Canonicalizer,
 ) -> Result<Vec<Vec<u8>>, Diagnostic> {
     #[cfg(feature = "spirv")]
-    if crate::spirv::is_spirv(input) {
+    if input.is_spirv() {
         return Ok(vec![crate::spirv::canonical(input, args, canonicalizer)?]);
     }
     let text = input.text()?;
     let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
         let (output, report) = canonicalizer.run_text(input.share(text))?;
-        Ok((output.into_bytes(), (text.len(), report)))
+        let output = if args.drops_comments() { lanefold::without_comments(&output) } else { output };
+        Ok((output, (text.len(), report)))
     })?;
-    let (pieces, reports): (_, Vec<_>) = runs.into_iter().unzip();
+    let (mut modules, reports): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
     reports::print(&args.reports, &input.name, text, &reports)?;
-    Ok(pieces)
+    if args.drops_comments() {
+        split::restore_separators(&mut modules);
+    }
+    Ok(modules.into_iter().map(String::into_bytes).collect())
 }
 
 /// Runs `job` on each file, and then prints the errors and the diffs that it returns, in the files' order.

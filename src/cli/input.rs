@@ -1,6 +1,7 @@
 //! Reads a file or standard input.
 
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 use std::string::FromUtf8Error;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub struct Input {
 }
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 impl Input {
     /// Reads `path`, which is standard input if it is `-`.
@@ -45,17 +47,54 @@ impl Input {
         }
     }
 
+    /// Whether it opens with SPIR-V's magic number, in either byte order.
+    pub fn is_spirv(&self) -> bool {
+        let magic = [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()];
+        self.bytes().first_chunk().is_some_and(|start| magic.contains(start))
+    }
+
+    /// An error that gives this `advice`, if the input is SPIR-V in binary form or as assembly.
+    pub fn refuse_spirv(&self, advice: &str) -> Result<(), Diagnostic> {
+        if self.is_spirv() {
+            return Err(Diagnostic::new(&self.name, format_args!("this is a SPIR-V module; {advice}")));
+        }
+        let text = self.contents.as_ref().map_or("", |text| text);
+        first_spirv_opcode(text).map_or(Ok(()), |opcode| {
+            Err(Diagnostic::at(&self.name, text, opcode, format_args!("this is SPIR-V assembly; {advice}")))
+        })
+    }
+
     /// The contents as MLIR text.
     pub fn text(&self) -> Result<&str, Diagnostic> {
         if self.bytes().starts_with(BYTECODE_MAGIC) {
             let advice = "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`";
             return Err(Diagnostic::new(&self.name, advice));
         }
+        self.refuse_spirv(if cfg!(feature = "spirv") {
+            "convert it to binary with `spirv-as FILE -o FILE.spv`"
+        } else {
+            "this lanefold was built without the feature `spirv`"
+        })?;
         self.contents.as_ref().map(|text| text.as_str()).map_err(|error| {
             let (at, shown) = (error.utf8_error().valid_up_to(), String::from_utf8_lossy(self.bytes()));
             Diagnostic::at(&self.name, &shown, at..at, "the input is not valid UTF-8")
         })
     }
+}
+
+/// The `OpName` that opens `text`, after `;` comments and a result. The name of an MLIR op would have a dot.
+fn first_spirv_opcode(text: &str) -> Option<Range<usize>> {
+    let mut rest = text.trim_start_matches('\u{feff}').trim_start();
+    while rest.starts_with(';') {
+        rest = rest[rest.find(['\n', '\r'])?..].trim_start();
+    }
+    if rest.starts_with('%') {
+        rest = rest.split_once('=')?.1.trim_start();
+    }
+    let (word, start) =
+        (rest.split(|c: char| c.is_whitespace() || c == ';').next()?, text.len() - rest.len());
+    let name = word.strip_prefix("Op").filter(|name| name.starts_with(|c: char| c.is_ascii_uppercase()))?;
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric()).then_some(start..start + word.len())
 }
 
 fn read_within_limit(source: impl Read, size: u64) -> std::io::Result<Vec<u8>> {

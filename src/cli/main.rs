@@ -8,8 +8,11 @@ mod filter;
 mod fuzz;
 mod input;
 mod output;
+mod pipeline;
 mod progress;
 mod reports;
+#[cfg(unix)]
+mod signals;
 #[cfg(feature = "spirv")]
 mod spirv;
 mod split;

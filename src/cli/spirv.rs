@@ -7,12 +7,6 @@ use crate::diagnostic::Diagnostic;
 use crate::input::Input;
 use crate::reports;
 
-/// Whether the input opens with the magic number, in either byte order.
-pub fn is_spirv(input: &Input) -> bool {
-    let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
-    input.bytes().first_chunk().is_some_and(|start| magic.contains(start))
-}
-
 pub fn canonical(input: &Input, args: &Filter, canonicalizer: &Canonicalizer) -> Result<Vec<u8>, Diagnostic> {
     let (words, report) = with_words(input, |words| canonicalizer.run_spirv(words))?;
     reports::print(&args.reports, &input.name, "", &[(0, report)])?;

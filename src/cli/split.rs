@@ -47,6 +47,16 @@ pub fn each_module<T: Send>(
     Err(all)
 }
 
+/// Ends each module but the last with a separator, in place of the one that went with the comments.
+pub fn restore_separators(modules: &mut [String]) {
+    for module in modules.iter_mut().rev().skip(1) {
+        module.truncate(module.trim_end_matches([' ', '\t']).len());
+        let is_mid_line = !module.is_empty() && !module.ends_with(['\n', '\r']);
+        let line_break = if module.ends_with("\r\n") { "\r\n" } else { "\n" };
+        module.extend([if is_mid_line { line_break } else { "" }, SEPARATOR, line_break]);
+    }
+}
+
 /// Each separator stays as a comment at the start of its module. A longer row of dashes is none.
 fn cases(text: &str, is_split: bool) -> Vec<Range<usize>> {
     let separators = memchr::memmem::find_iter(if is_split { text.as_bytes() } else { &[] }, SEPARATOR);

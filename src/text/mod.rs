@@ -3,6 +3,7 @@
 //! [`read`] makes an [`Ir`](crate::ir::Ir) and a [`Source`], which says where each part stood. [`write`]
 //! splices the changes to that `Ir` into the text, and copies everything else.
 
+mod comments;
 mod dialects;
 mod number;
 mod parts;
@@ -15,6 +16,7 @@ mod tests;
 mod token;
 mod write;
 
+pub use comments::without_comments;
 pub use dialects::Known;
 pub use parts::{Part, Parts};
 pub use read::read;

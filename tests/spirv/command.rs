@@ -75,6 +75,29 @@ fn errors_give_the_word_and_leave_no_output() {
 }
 
 #[test]
+fn assembly_is_named_at_its_first_instruction() {
+    for (text, place) in
+        [("; SPIR-V\r\n\r\n  OpCapability Shader", "3:3"), ("%void = OpTypeVoid; why", "1:9")]
+    {
+        for args in ["in -o out", "verify in"] {
+            let (status, told, output) = lanefold(text.as_bytes(), args);
+            let message =
+                format!("in:{place}: error: this is SPIR-V assembly; convert it to binary with `spirv-as");
+            assert!(status == 1 && output.is_none() && told.starts_with(&message), "{told}");
+        }
+    }
+    assert_eq!(lanefold(b"%x = OpCodes.load", "verify in").0, 0);
+}
+
+#[test]
+fn check_takes_no_spirv() {
+    for input in [bytes(&assemble(FOLDS).words), FOLDS.into()] {
+        let (status, told, _) = lanefold(&input, "check in in");
+        assert!(status == 1 && told.contains("SPIR-V") && told.contains("compares only MLIR text"), "{told}");
+    }
+}
+
+#[test]
 fn reports_speak_of_ids() {
     let (_, told, dot) = lanefold(&bytes(&assemble(FOLDS).words), "in --explain --stats --dot=out");
     assert!(told.contains("in: note: %21: index -2 is out of range, so position -1, so poison"), "{told}");

@@ -15,6 +15,52 @@ fn it_stands_in_for_mlir_opt() {
 }
 
 #[test]
+fn a_pass_flag_drops_comments() {
+    let kept = "x.y \"http://a\" {b = #x.z<c://d>} : () -> !x.t<\"//\">";
+    let input =
+        format!("// RUN: this\n  // CHECK: nonsense\n{kept} // why\n// -----\n{FOLDABLE}\t// the end");
+    for flags in [
+        &["--canonicalize"][..],
+        &["-cse"],
+        &["-canonicalize=top-down=true region-simplify=disabled"],
+        &["--canonicalize="],
+        &["-pass-pipeline=builtin.module(func.func(canonicalize,cse))"],
+        &[
+            "-pass-pipeline",
+            " builtin.module( any( cse ) ,canonicalize {a={b,c} d=\"},(\"} , func.func( ) ) ",
+        ],
+        &["-p", "canonicalize"],
+    ] {
+        assert_eq!(run(flags, &input), quietly(&format!("{kept}\n{FOLDED}")), "{flags:?}");
+    }
+    assert_eq!(run(&["-allow-unregistered-dialect"], &input), quietly(&input.replace(FOLDABLE, FOLDED)));
+    assert_eq!(run(&["-cse"], "// a\r\nx.y // b\r\n// c\r\nx.z\r\n"), quietly("x.y\r\nx.z\r\n"));
+}
+
+#[test]
+fn separators_outlive_the_comments() {
+    let input = "// a\n// -----\nx.a // -----\n// b\nx.b\n  // ----- c\n// ------\nx.c\n// -----";
+    let output = "// -----\nx.a\n// -----\nx.b\n// -----\nx.c\n// -----\n";
+    assert_eq!(run(&["-split-input-file", "-canonicalize"], input), quietly(output));
+}
+
+#[test]
+fn a_pipeline_is_refused_for_its_first_fault() {
+    for (pipeline, cause) in [
+        ("builtin.module(cse, func.func(canonicalize{a=1}, inline{b=2}), sccp)", "no pass `inline`"),
+        ("builtin.module(canonicalize-more)", "no pass `canonicalize-more`"),
+        ("builtin.module(cse", "expected `,` or `)` at its end"),
+        ("builtin.module(cse))", "expected `,` before `)`"),
+        ("builtin.module(cse,)", "expected the name of a pass before `)`"),
+        ("builtin.module(cse{a)", "a `{` or a quote is not closed"),
+        ("", "expected the name of a pass at its end"),
+    ] {
+        let done = run(&["--pass-pipeline", pipeline], FOLDABLE);
+        assert!(done.status == 2 && done.output.is_empty() && done.messages.contains(cause), "{done:?}");
+    }
+}
+
+#[test]
 fn verify_prints_nothing() {
     assert_eq!(run(&["verify"], FOLDABLE), quietly(""));
     assert_eq!(run(&["verify", "-"], "%x = vector.step : f32").status, 1);
