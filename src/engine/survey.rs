@@ -44,6 +44,7 @@ impl Role {
         let is_ordered = op.operands.iter().all(|&value| order.dominates(order.definition(ir, value), site));
         if order.is_frozen(op.block)
             || !is_ordered
+            || op.kept && !op.op.is_literal()
             || ops::check(&op.op, operands, results) != Ok(Meaning::Defined)
         {
             Role::HeldBack(effect)
@@ -119,6 +120,7 @@ impl Survey {
         !matches!(role, Role::HeldBack(_))
             && !role.writes()
             && ir[op].results.iter().all(|value| self.uses(value) == 0)
+            && !ir[op].kept
     }
 
     /// Splits the members into islands: sets of ops that share no value but short literals.

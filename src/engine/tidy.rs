@@ -60,7 +60,7 @@ fn merge(leaves: &[OpId], ir: &Ir, order: &Order) -> Replacements {
         while equals.last().is_some_and(|&last| !order.dominates(order.site(last), site)) {
             equals.pop();
         }
-        match equals.last().filter(|&&last| order.is_usable(order.site(last), site)) {
+        match equals.last().filter(|&&last| !op.kept && order.is_usable(order.site(last), site)) {
             Some(&first) => {
                 op.results.iter().zip(ir[first].results.iter()).for_each(|(old, new)| merged.set(old, new))
             }

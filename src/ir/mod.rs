@@ -48,6 +48,9 @@ pub struct Operation {
     /// It carries attributes or decorations that we do not model, so it is neither merged nor looked
     /// through. Its positions may fold in place, and it goes if it is dead.
     pub annotated: bool,
+    /// The front end cannot write the module without it. It stays even if it is dead, and its results keep
+    /// their uses. A literal is still known to be one.
+    pub kept: bool,
     pub op: Op,
     /// Only [`Op::Opaque`] has regions.
     pub regions: SmallVec<[RegionId; 2]>,
@@ -196,7 +199,8 @@ impl Ir {
         self.values.extend(result_types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
         let results = Results { first, count: self.values.len() as u32 - first };
         let regions = SmallVec::new();
-        self.ops.push(Operation { op, operands, results, regions, block, origin, annotated: false });
+        let (annotated, kept) = (false, false);
+        self.ops.push(Operation { op, operands, results, regions, block, origin, annotated, kept });
         id
     }
 

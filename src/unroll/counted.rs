@@ -48,7 +48,8 @@ impl Loop {
                 has_one_type(ir, [initial, argument, next].into_iter().chain(result))
             })
             && has_one_type(ir, found.bounds(ir).iter().copied().chain([found.counter(ir)]));
-        (is_well_formed && !order.is_frozen(body) && !forbids_unrolling(&text)).then_some(found)
+        let stays = ir[op].kept || order.is_frozen(body) || forbids_unrolling(&text);
+        (is_well_formed && !stays).then_some(found)
     }
 
     /// The lower bound, the upper bound and the step.
