@@ -21,7 +21,8 @@ pub const RULES: &[Rule] = &[
         summary: "the bits of a constant are known",
         apply: |term| {
             let source = term.arg(0);
-            Some(Expr::constant(fold::bitcast(&source.constant()?, source.ty(), term.ty())?, term.ty()))
+            let bits = fold::bitcast(&source.constant()?, source.ty(), term.ty(), term.data_layout())?;
+            Some(Expr::constant(bits, term.ty()))
         },
     },
     Rule {

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::terms::{apply, boolean, either_order, function, index};
+use super::terms::{apply, boolean, either_order, function, index, is_small_index};
 use crate::engine::{Expr, Term};
 use crate::ir::{Dim, Function, Ints, Op, Type};
 
-/// A larger multiple of vscale could overflow a 32-bit index.
-const MAX_VSCALE_FACTOR: i64 = 1 << 20;
+/// A multiple of vscale is recognized only if it cannot overflow up to this vscale.
+const MAX_VSCALE: i64 = 1 << 10;
 /// How many ops deep a multiple of vscale is recognized.
 const MAX_VSCALE_DEPTH: u32 = 4;
 
@@ -129,5 +129,5 @@ fn vscale_factor(term: Term, depth: u32) -> Option<i64> {
         Function::AddI => factor(term.arg(0))? + factor(term.arg(1))?,
         _ => return None,
     };
-    (-MAX_VSCALE_FACTOR..=MAX_VSCALE_FACTOR).contains(&product).then_some(product)
+    is_small_index(product.checked_mul(MAX_VSCALE)?, term).then_some(product)
 }

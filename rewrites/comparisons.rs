@@ -2,7 +2,7 @@
 
 use super::bounds::{Bound, Mask};
 use super::casts::extended_operands;
-use super::terms::{apply, boolean, compare, complemented, counts_up, flags, function};
+use super::terms::{apply, boolean, compare, complemented, counts_up, flags, function, is_small_index};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::fold::{self, Relation};
 use crate::ir::Function::*;
@@ -100,7 +100,7 @@ fn either_side<'g>(
 fn at_extreme(relation: Relation, x: Term, end: Term) -> Option<bool> {
     let bits = end.splat_bits()?;
     let [least, greatest] = if relation.signed {
-        fold::signed_range_ends(x.ty())?
+        fold::signed_range_ends(x.ty(), x.data_layout())?
     } else {
         [Bits::ZERO, fold::all_ones(x.ty())?]
     };
@@ -127,13 +127,23 @@ fn tested_boolean(relation: Relation, x: Term, constant: Term) -> Option<Expr> {
     (boolean != x).then(|| apply(XorI, [boolean.into(), Expr::splat(Bits::ONE, ty)], ty))
 }
 
+/// Whether an `index` surely fits in an `i32`, to which the lowering of `vector.create_mask` cuts its bound.
+fn has_32_bits(index: Term) -> bool {
+    let most_bits = match function(index) {
+        Some(IndexCast) => 32,
+        Some(IndexCastUI) => 31,
+        _ => return false,
+    };
+    index.arg(0).ty().constant_width().is_some_and(|bits| bits <= most_bits)
+}
+
 fn compare_of_step(relation: Relation, step: Term, bound: Term, ty: Type) -> Option<Expr> {
     let Some(bits) = bound.splat_bits() else {
         let bound = bound.splat_scalar().filter(|_| relation == Relation::SIGNED_LESS)?;
-        return (bound.ty() == Type::index() && counts_up(step))
+        return (bound.ty() == Type::index() && has_32_bits(bound) && counts_up(step))
             .then(|| Expr::op(Op::CreateMask, [bound], ty));
     };
-    if *step.op() != Op::Step {
+    if *step.op() != Op::Step || !step.data_layout().holds_index(bits.to_signed(64)?) {
         return None;
     }
     let bound =
@@ -146,6 +156,7 @@ fn compare_of_step(relation: Relation, step: Term, bound: Term, ty: Type) -> Opt
     // The outcome changes after this many lanes.
     let first = Bound::constant(bound.saturating_add((relation.equal == relation.less).into()), dim);
     match first {
+        Bound::First(count) if !is_small_index(count, step) => None,
         _ if relation.less => Mask::new([first]).build(ty),
         Bound::Empty => Some(boolean(true, ty)),
         Bound::Full => Some(boolean(false, ty)),

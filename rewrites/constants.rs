@@ -55,5 +55,5 @@ pub const RULES: &[Rule] = &[
 fn folded(term: Term) -> Option<Folded> {
     let &Op::Lanewise(op) = term.op() else { return None };
     let operands: SmallVec<[Constant; 3]> = term.args().map(Term::constant).collect::<Option<_>>()?;
-    fold::lanewise(op, &operands, term.arg(0).ty(), term.ty())
+    fold::lanewise(op, &operands, term.arg(0).ty(), term.ty(), term.data_layout())
 }

@@ -82,6 +82,6 @@ fn is_neutral(term: Term, constant: Term) -> Option<bool> {
     Some(match function(term)? {
         MinNumF | MaxNumF => fold::is_quiet_nan(bits, term.ty()),
         AddF if allows(term, NO_SIGNED_ZEROS) && is_zero(constant) => true,
-        function => *bits == fold::neutral(function, term.ty())?,
+        function => *bits == fold::neutral(function, term.ty(), term.data_layout())?,
     })
 }

@@ -52,7 +52,7 @@ pub const RULES: &[Rule] = &[
         summary: "the constant decides the result alone, as in x * 0",
         apply: |term| {
             either_order(term, |_, constant| {
-                (*constant.splat_bits()? == fold::absorbing(function(term)?, term.ty())?)
+                (*constant.splat_bits()? == fold::absorbing(function(term)?, term.ty(), term.data_layout())?)
                     .then(|| constant.into())
             })
         },
@@ -100,7 +100,7 @@ pub const RULES: &[Rule] = &[
         summary: "each bit is set in exactly one of x and its complement",
         apply: |term| {
             either_order(term, |x, not_x| (complemented(not_x)? == x).then_some(()))?;
-            Some(Expr::splat(fold::absorbing(function(term)?, term.ty())?, term.ty()))
+            Some(Expr::splat(fold::absorbing(function(term)?, term.ty(), term.data_layout())?, term.ty()))
         },
     },
     Rule {
@@ -155,7 +155,7 @@ fn neutral_integer(term: Term) -> Option<Expr> {
         return None;
     }
     either_order(term, |x, constant| {
-        (*constant.splat_bits()? == fold::neutral(function, term.ty())?).then(|| x.into())
+        (*constant.splat_bits()? == fold::neutral(function, term.ty(), term.data_layout())?).then(|| x.into())
     })
 }
 

@@ -1,7 +1,7 @@
 //! `vector.mask` with a known mask, or with no op inside.
 
 use super::reductions::empty_reduction;
-use super::terms::{apply, truth, unmasked};
+use super::terms::{apply, has_one_memory_image, truth, unmasked};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::ir::{Function, Op};
 
@@ -22,7 +22,8 @@ pub const RULES: &[Rule] = &[
         summary: "the mask is set in every lane",
         apply: |term| {
             let (op, own) = unmasked(term)?;
-            truth(term.arg(0))?.then(|| Expr::op(op.clone(), term.args().skip(own), term.ty()))
+            let is_plain = truth(term.arg(0))? && (matches!(op, Op::Gather(_)) || has_one_memory_image(term));
+            is_plain.then(|| Expr::op(op.clone(), term.args().skip(own), term.ty()))
         },
     },
     Rule {

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::terms::{counts_up, replace_if_valid, truth, unmasked};
+use super::terms::{counts_up, has_one_memory_image, replace_if_valid, truth, unmasked};
 use crate::engine::{Expr, Rule, RuleKind, Term};
-use crate::ir::{Access, Op};
+use crate::ir::{Access, Memory, MemoryKind, Op};
 
 type Operands<'g> = SmallVec<[Term<'g>; 8]>;
 
@@ -77,7 +77,7 @@ fn mask(term: Term<'_>) -> Option<Term<'_>> {
 }
 
 fn access_of_all_lanes(term: Term) -> Option<Expr> {
-    let mask = mask(term).filter(|&mask| truth(mask) == Some(true))?;
+    let mask = mask(term).filter(|&mask| truth(mask) == Some(true) && has_one_memory_image(term))?;
     let mut operands: Operands = term.args().collect();
     let last = operands.pop()?;
     operands.pop();
@@ -103,7 +103,7 @@ fn contiguous_offsets(term: Term) -> Option<Expr> {
     };
     let mut operands: Operands = term.args().collect();
     let offsets = operands.remove(operands.len() - 3);
-    (term.arg(0).ty().memory()?.unit_stride && counts_up(offsets))
+    (term.arg(0).ty().memory()?.unit_stride && has_one_memory_image(term) && counts_up(offsets))
         .then(|| replace_if_valid(term, op, &operands))?
 }
 
@@ -111,11 +111,22 @@ fn access_through_cast(term: Term) -> Option<Expr> {
     let (op, own) = unmasked(term)?;
     let at = own + usize::from(matches!(op, Op::Store(_) | Op::TransferWrite(_)));
     let cast = Some(term.arg(at)).filter(|base| matches!(base.op(), Op::Cast(_)))?;
-    let (inner, outer) = (cast.arg(0).ty().memory()?, cast.ty().memory()?);
-    let knows_as_much =
-        inner.shape.iter().zip(&outer.shape).all(|(inner, outer)| inner.is_some() || outer.is_none())
-            && inner.unit_stride >= outer.unit_stride;
+    knows_as_much(cast.arg(0).ty().memory()?, cast.ty().memory()?).then_some(())?;
     let mut operands: Operands = term.args().collect();
     operands[at] = cast.arg(0);
-    knows_as_much.then(|| replace_if_valid(term, term.op().clone(), &operands))?
+    replace_if_valid(term, term.op().clone(), &operands)
+}
+
+/// Whether a cast from `inner` to `outer` adds no size, stride, offset or encoding.
+fn knows_as_much(inner: &Memory, outer: &Memory) -> bool {
+    if inner.shape.iter().zip(&outer.shape).any(|(inner, outer)| inner.is_none() && outer.is_some()) {
+        return false;
+    }
+    if inner.attributes == outer.attributes {
+        return true;
+    }
+    let Some((own, cast)) = inner.strides().zip(outer.strides()) else { return false };
+    // Without a layout, even the rows of unknown length are known to have no gaps.
+    let adds_contiguity = outer.layout().is_none() && cast.steps.contains(&None);
+    inner.kind == MemoryKind::Memref && own.knows_as_much_as(&cast) && !adds_contiguity
 }

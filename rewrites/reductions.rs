@@ -131,7 +131,8 @@ impl<'g> Reduction<'g> {
 
     /// The result where the mask is clear. Nothing says which zero an empty sum of floats is.
     fn when_inactive(&self) -> Option<Expr> {
-        let neutral = || fold::neutral(self.function.filter(|_| is_integer(self.ty))?, self.ty);
+        let layout = self.source.data_layout();
+        let neutral = || fold::neutral(self.function.filter(|_| is_integer(self.ty))?, self.ty, layout);
         self.accumulator.map(Expr::from).or_else(|| Some(Expr::splat(neutral()?, self.ty)))
     }
 }
@@ -159,7 +160,9 @@ fn constant_reduction(term: Term) -> Option<Expr> {
     if matches!(lanes, Constant::Splat(_)) && count > MAX_SPLAT_LANES {
         return None;
     }
-    let combine = |total, at| fold::lane(op, &[&total, lanes.lane(at)?], ty, ty)?.bits().cloned();
+    let combine = |total, at| {
+        fold::portable_lane(op, &[&total, lanes.lane(at)?], ty, ty, term.data_layout())?.bits().cloned()
+    };
     let total = (1..count as usize).try_fold(lanes.lane(0)?.clone(), combine)?;
     reduction.accumulate(Expr::splat(total, ty))
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::{Expr, Term};
 use crate::fold;
-use crate::ir::{Bits, Constant, Flags, Function, Lanewise, Op, Type};
+use crate::ir::{Bits, Constant, Flags, Function, Lanewise, MemoryKind, Op, Type, TypeKind};
 use crate::ops::{self, Meaning};
 
 /// The function of an elementwise op.
@@ -67,6 +67,11 @@ pub fn counts_up(term: Term) -> bool {
     term.ty().rank() == 1 && (*term.op() == Op::Step || is_single() || listed() == Some(true))
 }
 
+/// Whether `value` survives as an `index` near `term`. Some lowerings cut indices to 32 bits unasked.
+pub fn is_small_index(value: i64, term: Term) -> bool {
+    i32::try_from(value).is_ok() && term.data_layout().holds_index(value)
+}
+
 /// `function` without flags.
 pub fn apply<E: Into<Expr>>(function: Function, operands: impl IntoIterator<Item = E>, ty: Type) -> Expr {
     Expr::op(Op::Lanewise(function.into()), operands, ty)
@@ -99,6 +104,23 @@ pub fn replace_if_valid(term: Term, op: Op, operands: &[Term]) -> Option<Expr> {
     let result = term.has_result().then(|| term.ty());
     let is_valid = ops::check(&op, &types, result.as_slice()) == Ok(Meaning::Defined);
     is_valid.then(|| Expr::op(op, operands.iter().copied(), term.ty()))
+}
+
+/// Whether `op` finds the same bits whether it is lowered to one vector access or lane by lane.
+///
+/// A vector packs its lanes, while a memref pads each element to a power of two of bytes. So for `i1`, `i4`
+/// or `i24` it matters which op is used, and whether it has a mask.
+pub fn has_one_memory_image(op: Term) -> bool {
+    let Some(base) = op.args().find_map(|arg| arg.ty().memory()) else { return true };
+    let bits = match *base.element.kind() {
+        _ if base.kind == MemoryKind::Tensor => return true,
+        TypeKind::Vector(..) => return true,
+        TypeKind::Int(bits, _) => bits,
+        TypeKind::Float(format) => format.width(),
+        TypeKind::Index => op.data_layout().index_bits,
+        _ => return false,
+    };
+    bits >= 8 && bits.is_power_of_two()
 }
 
 /// The op inside a `vector.mask` and the number of operands before its own; any other op as it is.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::terms::truth;
+use super::terms::{has_one_memory_image, truth};
 use super::window::{Span, Window};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::ir::{Masked, Op, Transfer};
@@ -16,7 +16,7 @@ pub const RULES: &[Rule] = &[
         roots: TRANSFERS,
         summary: "the mask is set in every lane",
         apply: |term| {
-            let window = masked_by(true, term)?;
+            let window = masked_by(true, term).filter(|_| has_one_memory_image(term))?;
             let op = with_transfer(term.op(), Transfer { masked: false, ..window.transfer.clone() })?;
             Some(Expr::op(op, term.args().take(term.args().len() - 1), term.ty()))
         },
@@ -64,6 +64,8 @@ fn with_transfer(op: &Op, transfer: Transfer) -> Option<Op> {
 
 fn in_bounds(term: Term) -> Option<Expr> {
     let window = Window::of(term).filter(|window| window.transfer.in_bounds.contains(&false))?;
+    // A transfer that may leave its base is lowered with a mask.
+    has_one_memory_image(term).then_some(())?;
     let mut known = window.transfer.in_bounds.clone();
     let mut all_inside = true;
     for (span, &size) in window.spans.iter().zip(&window.base.ty().memory()?.shape) {

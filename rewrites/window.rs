@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::terms::{either_order, operands_of, unmasked};
+use super::terms::{either_order, is_small_index, operands_of, unmasked};
 use crate::engine::Term;
 use crate::ir::{Dim, Function, Op, Transfer, Type};
 
@@ -100,7 +100,8 @@ impl<'g> Span<'g> {
     /// How many indices later `other` starts, if that is known and small enough not to have wrapped round.
     fn distance_to(self, other: Span<'g>) -> Option<i64> {
         let ((base, from), (other_base, to)) = (split_constant(self.start), split_constant(other.start));
-        to.checked_sub(from).filter(|&distance| base == other_base && i32::try_from(distance).is_ok())
+        let distance = to.checked_sub(from).filter(|_| base == other_base)?;
+        is_small_index(distance, self.start).then_some(distance)
     }
 
     fn precedes(self, other: Span<'g>) -> bool {

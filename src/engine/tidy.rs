@@ -74,7 +74,9 @@ fn merge(leaves: &[OpId], ir: &Ir, order: &Order) -> Replacements {
 pub fn fold_annotated(ir: &Ir, order: &Order, survey: &Survey) -> Edit {
     let constant = |value: Value| match ir[value].def {
         Def::Result(op) if survey.role(op) == Role::Literal => match &ir[op].op {
-            Op::Constant(Constant::Splat(bits)) => bits.to_signed(64),
+            Op::Constant(Constant::Splat(bits)) => {
+                bits.to_signed(64).filter(|&index| ir.data_layout(ir[op].block).holds_index(index))
+            }
             _ => None,
         },
         _ => None,

@@ -1,16 +1,18 @@
 //! `vector.bitcast` of a constant. Lane 0 holds the lowest bits, as on a little-endian machine.
+//!
+//! Under a big-endian layout it folds only what the order of bytes does not bear on.
 
 use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::{float, width};
-use crate::ir::{Bits, Constant, Type, TypeKind};
+use crate::ir::{Bits, Constant, DataLayout, Type, TypeKind};
 
 /// A splat becomes a dense constant of at most this many lanes, and each dense lane at most this many.
 const MAX_EXPANSION: u64 = 64;
 
 /// The constant of type `result` that has the bits of `constant`.
-pub fn bitcast(constant: &Constant, source: Type, result: Type) -> Option<Constant> {
+pub fn bitcast(constant: &Constant, source: Type, result: Type, layout: DataLayout) -> Option<Constant> {
     if [source, result].iter().any(|ty| *ty.element().kind() == TypeKind::Index) {
         return None;
     }
@@ -23,6 +25,9 @@ pub fn bitcast(constant: &Constant, source: Type, result: Type) -> Option<Consta
             None => 1,
         },
     };
+    if layout.is_big_endian && from != to {
+        return None;
+    }
     let count =
         result.min_lanes().filter(|&count| count <= written * MAX_EXPANSION && !result.is_scalable())?;
     let lanes = regroup((0..).map_while(|at| constant.lane(at)), from, to, count as usize)?;

@@ -5,6 +5,7 @@
 
 mod bitcast;
 mod float;
+mod index;
 mod int;
 mod relation;
 mod special;
@@ -13,10 +14,11 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Bits, Constant, Function, Lanewise, Type, TypeKind};
+use crate::ir::{Bits, Constant, DataLayout, Function, Lanewise, Type, TypeKind};
 
 pub use bitcast::bitcast;
 pub use float::is_quiet_nan;
+pub use index::portable_lane;
 pub use relation::{Relation, float_predicate_holds, inverse_float_predicate};
 pub use special::{absorbing, all_ones, neutral, signed_range_ends};
 
@@ -30,11 +32,17 @@ pub enum Folded {
 }
 
 /// Folds a valid op whose first operand has type `source`. Fast-math flags are ignored.
-pub fn lanewise(op: Lanewise, operands: &[Constant], source: Type, result: Type) -> Option<Folded> {
+pub fn lanewise(
+    op: Lanewise,
+    operands: &[Constant],
+    source: Type,
+    result: Type,
+    layout: DataLayout,
+) -> Option<Folded> {
     let length = |operand: &Constant| if let Constant::Dense(lanes) = operand { lanes.len() } else { 1 };
     let lane_at = |at| {
         let bits: Option<SmallVec<[&Bits; 3]>> = operands.iter().map(|operand| operand.lane(at)).collect();
-        lane(op, &bits?, source, result)
+        portable_lane(op, &bits?, source, result, layout)
     };
     let lanes: SmallVec<[Lane; 4]> =
         (0..operands.iter().map(length).max()?).map(lane_at).collect::<Option<_>>()?;
@@ -61,7 +69,7 @@ impl Lane {
     }
 }
 
-/// Folds one lane of a valid op.
+/// Folds one lane of a valid op, with 64 bits for `index`.
 pub fn lane(op: Lanewise, operands: &[&Bits], source: Type, result: Type) -> Option<Lane> {
     let (from, to) = (width(source)?, width(result)?);
     let bits = match (op.function, source.element().kind(), result.element().kind()) {

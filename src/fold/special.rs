@@ -2,12 +2,13 @@
 
 use num_bigint::{BigInt, BigUint};
 
+use super::index::has_other_width;
 use super::int::Number;
 use super::{float, width};
-use crate::ir::{Bits, Function, Type, TypeKind};
+use crate::ir::{Bits, DataLayout, Function, Type, TypeKind};
 
 /// The `e` for which `function(x, e)` is `x`.
-pub fn neutral(function: Function, ty: Type) -> Option<Bits> {
+pub fn neutral(function: Function, ty: Type, layout: DataLayout) -> Option<Bits> {
     use Function::*;
     let float = |value| match *ty.element().kind() {
         TypeKind::Float(format) => float::exactly(value, format),
@@ -18,8 +19,8 @@ pub fn neutral(function: Function, ty: Type) -> Option<Bits> {
         AddI | SubI | OrI | XorI | ShlI | ShrUI | ShrSI | MaxUI | SubF => Some(Bits::ZERO),
         MulI | DivUI | DivSI | CeilDivUI | CeilDivSI | FloorDivSI => Some(Bits::ONE),
         AndI | MinUI => all_ones(ty),
-        MaxSI => signed_range_ends(ty).map(|[least, _]| least),
-        MinSI => signed_range_ends(ty).map(|[_, greatest]| greatest),
+        MaxSI => signed_range_ends(ty, layout).map(|[least, _]| least),
+        MinSI => signed_range_ends(ty, layout).map(|[_, greatest]| greatest),
         AddF => float(-0.0),
         MulF | DivF => float(1.0),
         MinimumF => float(f64::INFINITY),
@@ -29,7 +30,7 @@ pub fn neutral(function: Function, ty: Type) -> Option<Bits> {
 }
 
 /// The `z` for which `function(x, z)` is `z`.
-pub fn absorbing(function: Function, ty: Type) -> Option<Bits> {
+pub fn absorbing(function: Function, ty: Type, layout: DataLayout) -> Option<Bits> {
     use Function::*;
     let opposite = match function {
         MulI => AddI,
@@ -41,7 +42,7 @@ pub fn absorbing(function: Function, ty: Type) -> Option<Bits> {
         MaxSI => MinSI,
         _ => return None,
     };
-    neutral(opposite, ty)
+    neutral(opposite, ty, layout)
 }
 
 /// The integer -1.
@@ -49,8 +50,9 @@ pub fn all_ones(ty: Type) -> Option<Bits> {
     width(ty).map(low_ones)
 }
 
-/// The least and the greatest signed integer.
-pub fn signed_range_ends(ty: Type) -> Option<[Bits; 2]> {
+/// The least and the greatest signed integer, if no lowering can choose others.
+pub fn signed_range_ends(ty: Type, layout: DataLayout) -> Option<[Bits; 2]> {
+    (!has_other_width(ty, layout)).then_some(())?;
     let top = width(ty)? - 1;
     let least = 1u64.checked_shl(top).map_or_else(|| (BigUint::from(1u8) << top).into(), Bits::from);
     Some([least, low_ones(top)])

@@ -127,7 +127,7 @@ fn a_poison_lane_takes_the_bits_of_another() {
     let shift = |amounts: [u64; 2]| {
         let operands = [Constant::Splat(Bits::ONE), Constant::from_lanes(amounts.map(Bits::from).into())];
         let ty = Type::fixed(&[2], Type::int(8));
-        lanewise(ShlI.into(), &operands, ty, ty)
+        lanewise(ShlI.into(), &operands, ty, ty, DataLayout::DEFAULT)
     };
     assert_eq!(shift([9, 2]), Some(Folded::PartlyPoison(Constant::Splat(wide(4)))));
     assert_eq!(shift([9, 8]), Some(Folded::Poison));
@@ -174,11 +174,12 @@ fn conversions_out_of_range_stay() {
     assert_eq!([-0.9, -1.0, 255.5].map(|x| to_byte(FPToUI, x)), [is(0), None, is(255)]);
     let tiny = Type::float(FloatFormat::F8E4M3FN);
     assert_eq!(cast(TruncF, NONE, &[1000f32.to_bits().into()], Type::f32(), tiny), None);
-    assert_eq!(neutral(MinimumF, tiny), None);
+    assert_eq!(neutral(MinimumF, tiny, DataLayout::DEFAULT), None);
 }
 
 #[test]
 fn bitcasts_regroup_bits_from_the_lowest() {
+    let bitcast = |constant: &Constant, from, to| bitcast(constant, from, to, DataLayout::DEFAULT);
     let vector = |lanes, width| Type::fixed(&[lanes], Type::int(width));
     let dense = |lanes: &[u128]| Constant::from_lanes(lanes.iter().copied().map(wide).collect());
     assert_eq!(bitcast(&dense(&[5]), vector(6, 3), vector(2, 9)), Some(dense(&[0x16D])));

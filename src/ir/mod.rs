@@ -4,10 +4,12 @@
 //! tables of its own, indexed by [`OpId`] and [`Value`].
 
 mod constant;
+mod data_layout;
 mod dominators;
 mod lanewise;
 mod op;
 mod order;
+mod strides;
 mod types;
 
 use std::ops::{Index as IndexOp, IndexMut};
@@ -15,6 +17,7 @@ use std::ops::{Index as IndexOp, IndexMut};
 use smallvec::SmallVec;
 
 pub use constant::{Bits, Constant};
+pub use data_layout::DataLayout;
 #[cfg(feature = "spirv")]
 pub use dominators::DominatorTree;
 pub use lanewise::{Flags, Function, Lanewise, Signature};
@@ -124,6 +127,8 @@ pub struct Region {
     /// The entry block comes first.
     pub blocks: Vec<BlockId>,
     pub traits: RegionTraits,
+    /// What the ops around it declare. Values never cross from one layout to another, as modules are isolated.
+    pub data_layout: DataLayout,
 }
 
 /// What is known of a region. The default assumes nothing.
@@ -157,7 +162,8 @@ impl Ir {
     /// Adds an empty region as the last one of `parent`.
     pub fn add_region(&mut self, parent: Option<OpId>, traits: RegionTraits) -> RegionId {
         let region = RegionId::new(self.regions.len());
-        self.regions.push(Region { parent, blocks: Vec::new(), traits });
+        let data_layout = parent.map_or(DataLayout::DEFAULT, |op| self.data_layout(self[op].block));
+        self.regions.push(Region { parent, blocks: Vec::new(), traits, data_layout });
         if let Some(parent) = parent {
             self[parent].regions.push(region);
         }
@@ -231,6 +237,11 @@ impl Ir {
             Def::Result(op) => self[op].block,
             Def::Argument(block) => block,
         }
+    }
+
+    /// The layout that the ops of `block` run under.
+    pub fn data_layout(&self, block: BlockId) -> DataLayout {
+        self[self[block].region].data_layout
     }
 
     /// The `Input` op that `op` is, copies or replaces.

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::ir::{BlockId, Constant, Dim, Ir, Lanewise, Op, OpId, Position, RegionId, Signature, Type, Value};
 use crate::limits;
 use crate::ops::{self, Dims, TypeError};
-use crate::text::{self, Description, Descriptions, Known};
+use crate::text::{self, Description, Descriptions, Known, declared_layout};
 use crate::verify::Problem;
 
 /// Builds a [`Module`] op by op. Each op goes at the end of the current block, and is checked at once.
@@ -144,6 +144,9 @@ impl Builder {
         }
         self.depths.push((depth, depth));
         let region = self.ir.add_region(Some(op), Known::about(&name).traits);
+        if let Some(Description::Other { attributes, .. }) = self.descriptions.get(&op) {
+            self.ir[region].data_layout = declared_layout(attributes, self.ir[region].data_layout);
+        }
         let block = self.ir.add_block(region);
         arguments.iter().for_each(|&ty| _ = self.ir.add_argument(block, Some(ty)));
         Ok(block)

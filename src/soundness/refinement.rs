@@ -32,6 +32,9 @@ impl Default for Refinement {
 
 impl Refinement {
     pub fn decide(&self, before: &Body, after: &Body) -> Verdict {
+        if before.needs_its_layout || after.needs_its_layout {
+            return Verdict::Unknown("it depends on the data layout that its module declares".into());
+        }
         let mut symbols = Symbols::default();
         let trial = Trial::new(self.seed, 0);
         let old = run(before, trial, Some(&mut symbols));

@@ -19,6 +19,6 @@ mod write;
 pub use comments::without_comments;
 pub use dialects::Known;
 pub use parts::{Part, Parts};
-pub use read::read;
+pub use read::{declared_layout, read};
 pub use source::Source;
 pub use write::{Description, Descriptions, write, write_whole};

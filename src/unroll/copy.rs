@@ -73,6 +73,7 @@ fn copy_tree(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -
     while let Some((original, copy)) = pending.pop() {
         for region in ir[original].regions.clone() {
             let new_region = ir.add_region(Some(copy), ir[region].traits);
+            ir[new_region].data_layout = ir[region].data_layout;
             let blocks = ir[region].blocks.clone();
             let new_blocks: FxHashMap<BlockId, BlockId> =
                 blocks.iter().map(|&block| (block, ir.add_block(new_region))).collect();

@@ -1,7 +1,7 @@
 //! Recognizes an `scf.for`, and counts its trips.
 
 use super::annotation::forbids_unrolling;
-use crate::ir::{Bits, BlockId, Constant, Ir, Op, OpId, Order, Type, Value};
+use crate::ir::{Bits, BlockId, Constant, DataLayout, Ir, Op, OpId, Order, Type, Value};
 use crate::module::Module;
 
 /// A well-formed `scf.for` that may be unrolled.
@@ -84,7 +84,12 @@ impl Loop {
         let (first, end, step) = (number(0)?, number(1)?, number(2).filter(|&step| step > 0)?);
         let count = ((end - first).max(0) + step - 1) / step;
         let beyond = 1i128 << (width - u32::from(!self.is_unsigned));
-        (first + count * step < beyond).then_some(Trips { count: count as u64, ty, first, step })
+        let (last, layout) = (first + count * step, ir.data_layout(self.body));
+        let is_held = |number| i64::try_from(number).is_ok_and(|number| layout.holds_index(number));
+        let is_portable = layout == DataLayout::DEFAULT
+            || ty != Type::index()
+            || [first, end, step, last].into_iter().all(is_held);
+        (last < beyond && is_portable).then_some(Trips { count: count as u64, ty, first, step })
     }
 }
 

@@ -29,6 +29,27 @@ fn poison_may_become_anything_but_not_the_other_way() {
 }
 
 #[test]
+fn what_depends_on_a_declared_layout_is_unknown() {
+    let under = |layout: &str, argument: &str, body: &str, result: &str| {
+        let module = format!("module attributes {{{layout}}} {{ {} }}", function(argument, body, result));
+        verdict(&module, &module)
+    };
+    let (big, narrow) = ("llvm.data_layout = \"E\"", "dlti.dl_spec = #dlti.dl_spec<index = 32>");
+    let bitcast = |layout| {
+        under(
+            layout,
+            "%v: vector<1xi16>",
+            "%r = vector.bitcast %v : vector<1xi16> to vector<2xi8>",
+            "vector<2xi8>",
+        )
+    };
+    let shift = |layout| under(layout, "%x: index", "%r = arith.shrui %x, %x : index", "index");
+    assert_unknown(bitcast(big), "data layout");
+    assert_unknown(shift(narrow), "data layout");
+    assert!(bitcast(narrow).holds() && shift(big).holds());
+}
+
+#[test]
 fn one_misplaced_bit_is_found_even_with_one_trial() {
     let extract = |lane| {
         parse(&function(

@@ -59,6 +59,25 @@ fn the_surroundings_of_the_functions_do_not_matter() {
 }
 
 #[test]
+fn a_data_layout_holds_in_every_part() {
+    let function = "func.func @f() -> index {
+      %ones = arith.constant -1 : index
+      %by = arith.constant 28 : index
+      %top = arith.shrui %ones, %by : index
+      return %top : index
+    }\n";
+    let (body, layout) = (function.repeat(3 * FUNCTIONS), "{dlti.dl_spec = #dlti.dl_spec<index = 32>}");
+    for text in [
+        format!("module attributes {layout} {{\n{body}}}\n"),
+        format!("\"builtin.module\"() ({{\n{body}}}) {layout} : () -> ()\n"),
+        format!("module {{\n \"builtin.module\"() ({{\n{body} }}) {layout} : () -> ()\n}}\n"),
+    ] {
+        assert!(as_one_module(&text).unwrap() == text);
+    }
+    assert!(!as_one_module(&format!("module {{\n{body}}}\n")).unwrap().contains("shrui"));
+}
+
+#[test]
 fn what_stands_between_functions_is_seen_by_the_later_ones() {
     let (value, user) = ("%c = arith.constant 1 : i32\n", "\"test.use\"(%c) : (i32) -> ()\n");
     let before = format!("{ALIASES}{}{user}", functions(value));

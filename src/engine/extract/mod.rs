@@ -66,8 +66,9 @@ fn wide_lanes(ir: &Ir, ops: &[OpId]) -> usize {
 
 fn extract_within(around: &Surroundings, ops: &[OpId], wide_lanes: usize) -> Result<(Edit, Journal), Bug> {
     let options = around.options;
+    let graph = Graph::new(ops.len(), wide_lanes, around.ir.data_layout(around.ir[ops[0]].block));
     let mut extraction = Extraction {
-        program: Program::new(around.order, around.prices, Graph::new(ops.len(), wide_lanes), ops.len()),
+        program: Program::new(around.order, around.prices, graph, ops.len()),
         transaction: Transaction::default(),
         pantry: Pantry::default(),
         journal: Journal { is_detailed: options.explains, ..Journal::default() },

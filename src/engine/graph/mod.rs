@@ -17,7 +17,7 @@ use std::hash::BuildHasher;
 use egg::{EGraph, Id, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Op, Position, Type};
+use crate::ir::{DataLayout, Op, Position, Type};
 use analysis::LaneAnalysis;
 
 pub use analysis::Facts;
@@ -39,6 +39,7 @@ pub struct Graph {
     by_lanes: FxHashMap<u64, Id>,
     /// How many more lanes of wide constants may be gone through; `None` once that was too few.
     wide_lanes: Cell<Option<usize>>,
+    data_layout: DataLayout,
 }
 
 /// What became of a node that was added.
@@ -54,11 +55,12 @@ pub enum Added {
 
 impl Graph {
     /// An empty graph for an island of so many `ops`, in which folds may go through this many lanes of wide constants.
-    pub fn new(ops: usize, wide_lanes: usize) -> Self {
+    pub fn new(ops: usize, wide_lanes: usize, data_layout: DataLayout) -> Self {
         Graph {
             egraph: EGraph::new(LaneAnalysis::for_ops(ops)),
             by_lanes: FxHashMap::with_capacity_and_hasher(ops.min(SMALL_ISLAND), FxBuildHasher),
             wide_lanes: Cell::new(Some(wide_lanes)),
+            data_layout,
         }
     }
 

@@ -3,7 +3,7 @@
 use egg::Id;
 
 use super::{Graph, LISTED_LANES, Lane, Lanes, Node, no_result};
-use crate::ir::{Bits, Constant, Op, Type, TypeKind};
+use crate::ir::{Bits, Constant, DataLayout, Op, Type, TypeKind};
 
 /// A value as a [`Rule`](crate::Rule) sees it: an op applied to other terms.
 ///
@@ -68,12 +68,17 @@ impl<'g> Term<'g> {
         self.graph.store().bits(self.splat_lane()?)
     }
 
-    /// The value of a constant `index` scalar.
+    /// What the module around it declares of the target.
+    pub(crate) fn data_layout(self) -> DataLayout {
+        self.graph.data_layout
+    }
+
+    /// The value of a constant `index` scalar, unless the module declares an `index` too narrow for it.
     pub fn index(self) -> Option<i64> {
         if *self.ty().kind() != TypeKind::Index {
             return None;
         }
-        self.splat_bits()?.to_signed(64)
+        self.splat_bits()?.to_signed(64).filter(|&value| self.data_layout().holds_index(value))
     }
 
     /// Its bits, if every lane is a known constant and an `arith.constant` could hold them.

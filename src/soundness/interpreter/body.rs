@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::inputs::key;
-use crate::ir::{Ir, Op, OpId, RegionId};
+use crate::ir::{Ir, Op, OpId, RegionId, Type, Value};
 
 /// A region whose entry block's arguments are the inputs.
 pub struct Body<'a> {
@@ -13,6 +13,8 @@ pub struct Body<'a> {
     /// The number of ops in it, at any depth.
     pub size: usize,
     pub has_modelled_ops: bool,
+    /// Some op may give another result under the declared data layout than under the interpreter's.
+    pub needs_its_layout: bool,
 }
 
 /// An op that the IR does not model.
@@ -60,12 +62,20 @@ impl<'a> Body<'a> {
         region: RegionId,
         describe: impl Fn(OpId) -> (N, T),
     ) -> Self {
-        let mut body = Body { ir, region, opaque: FxHashMap::default(), size: 0, has_modelled_ops: false };
+        let mut body = Body {
+            ir,
+            region,
+            opaque: FxHashMap::default(),
+            size: 0,
+            has_modelled_ops: false,
+            needs_its_layout: false,
+        };
         let mut regions = vec![region];
         while let Some(region) = regions.pop() {
             for &op in ir[region].blocks.iter().flat_map(|&block| &ir[block].ops) {
                 body.size += 1;
                 body.has_modelled_ops |= ir[op].op != Op::Opaque;
+                body.needs_its_layout |= depends_on_layout(ir, op);
                 if ir[op].op == Op::Opaque {
                     let (name, text) = describe(op);
                     let is_plain = ir[op].regions.is_empty() && !ir[op].results.is_empty();
@@ -90,6 +100,13 @@ impl<'a> Body<'a> {
         signatures.sort_unstable();
         signatures
     }
+}
+
+fn depends_on_layout(ir: &Ir, op: OpId) -> bool {
+    let (op, layout) = (&ir[op], ir.data_layout(ir[op].block));
+    let is_index = |value: Value| ir[value].ty.is_some_and(|ty| ty.element() == Type::index());
+    layout.is_big_endian && op.op == Op::Bitcast
+        || layout.index_bits != 64 && op.operands.iter().copied().chain(op.results.iter()).any(is_index)
 }
 
 impl Opaque {

@@ -6,6 +6,7 @@ mod complete;
 mod constant;
 mod counted;
 mod custom;
+mod data_layout;
 mod failure;
 mod interner;
 mod mask;
@@ -32,10 +33,13 @@ use crate::error::Error;
 use crate::ir::{Ir, OpId, RegionId, Type};
 use crate::limits;
 
+pub use self::data_layout::declared_layout;
+
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
 pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
     let mut reader = Reader::new(&text);
     reader.ops().and_then(|()| reader.finish()).map_err(|failure| failure.into_error(&text))?;
+    reader.assign_data_layouts();
     let Reader { ir, source, .. } = reader;
     Ok((ir, Source { text, ..source }))
 }
@@ -48,12 +52,13 @@ pub fn read_part(text: String, first: usize, is_last: bool) -> Option<(Ir, Sourc
     let (function, surroundings) = reader.first_function?;
     (reader.source.ops[function.index()].start as usize == first).then_some(())?;
     if is_last {
-        reader.finish().ok()?;
+        reader.finish().ok().filter(|()| !reader.has_late_data_layout(function))?;
     } else {
         let is_at_rest = reader.frame.is_plain() && !reader.cursor.is_mid_phrase();
         (is_at_rest && reader.surroundings() == surroundings).then_some(())?;
         reader.require_all_defined().ok()?;
     }
+    reader.assign_data_layouts();
     let Reader { ir, source, .. } = reader;
     (!source.has_outer_values).then(|| (ir, Source { text: Arc::new(text), ..source }, function.index()))
 }

@@ -134,13 +134,12 @@ impl<'a> Reader<'a> {
         self.expect(Token::Greater, "`>`")?;
         let is_memref = kind == MemoryKind::Memref;
         attributes.retain(|attribute| !(is_memref && is_default(attribute)));
-        Ok(Type::new(TypeKind::Memory(Box::new(Memory {
-            kind,
-            shape: sizes.into_iter().map(|dim| dim.map(|dim| dim.size)).collect(),
-            element,
-            unit_stride: !is_memref || attributes.first().is_none_or(|layout| has_unit_stride(layout)),
-            attributes: attributes.join(", ").into(),
-        }))))
+        let shape = sizes.into_iter().map(|dim| dim.map(|dim| dim.size)).collect();
+        let mut memory =
+            Memory { kind, shape, element, attributes: attributes.join(", ").into(), unit_stride: false };
+        memory.unit_stride =
+            memory.strides().is_some_and(|it| it.steps.last().is_none_or(|&last| last == Some(1)));
+        Ok(Type::new(TypeKind::Memory(Box::new(memory))))
     }
 
     /// Reads a dimension and its `x`, if one is there; the inner `None` is `?`. Tokens do not end where
@@ -214,18 +213,6 @@ fn is_default(attribute: &str) -> bool {
         || map_sides(attribute).is_some_and(|(dims, results)| dims == results)
 }
 
-fn has_unit_stride(attribute: &str) -> bool {
-    if let Some(strides) = attribute.strip_prefix("strided<[") {
-        let last = strides.split(']').next().and_then(|strides| strides.rsplit(", ").next());
-        return matches!(last, Some("1" | ""));
-    }
-    let Some((dims, offset)) = map_sides(attribute) else { return !attribute.starts_with("affine_map") };
-    let last = dims.rsplit(", ").next().unwrap_or_default();
-    let mentions =
-        offset.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|&word| word == last);
-    !offset.contains([',', '(']) && mentions.count() == 1 && offset.split('+').any(|term| term.trim() == last)
-}
-
 /// Whether part of `ty` is text that we do not interpret, which MLIR may let be spelled in several ways.
 #[inline]
 pub fn has_spellings(ty: Type) -> bool {
@@ -250,7 +237,7 @@ pub fn outline(ty: Type) -> Type {
     Type::new(TypeKind::Memory(Box::new(Memory {
         element: blank(memory.element),
         attributes: "".into(),
-        unit_stride: memory.unit_stride || memory.attributes.starts_with("affine_map"),
+        unit_stride: memory.unit_stride || memory.layout().is_some_and(|it| !it.starts_with("strided")),
         ..memory.clone()
     })))
 }
