@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::demands;
 use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
@@ -177,6 +178,10 @@ impl Canonicalizer {
     /// A run that adds to the `report` of what came before it.
     fn run_after(&self, module: &mut Module, mut report: Report) -> Result<Report, Error> {
         report.timed("verify", || module.verify())?;
+        demands::upheld(module, |module| self.fold_and_unroll(module, report.clone()))
+    }
+
+    fn fold_and_unroll(&self, module: &mut Module, mut report: Report) -> Result<Report, Error> {
         let mut is_changed = self.fold(module, &mut report)?;
         let mut unroller = self.max_trips.map(|max_trips| Unroller::new(module, max_trips));
         while let Some(loops @ 1..) = unroller.as_mut().map(|it| report.timed("unroll", || it.turn(module))) {

@@ -1,6 +1,7 @@
 //! Canonicalizes and folds MLIR's vector dialect in an e-graph.
 
 mod canonicalizer;
+mod demands;
 mod engine;
 mod error;
 mod fold;

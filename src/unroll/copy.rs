@@ -101,7 +101,7 @@ fn copy_op(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -> 
     let origin = if original.origin == Origin::Input { Origin::CopyOf(op) } else { original.origin };
     let types: Vec<_> = original.results.iter().map(|result| ir[result].ty).collect();
     let copy = ir.make_op(block, original.op, original.operands, types, origin);
-    ir[copy].annotated = original.annotated;
+    (ir[copy].annotated, ir[copy].kept) = (original.annotated, original.kept);
     for (old, new) in original.results.iter().zip(ir[copy].results.iter()) {
         ir[new].named_after = Some(old);
         copies.insert(old, new);

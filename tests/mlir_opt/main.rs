@@ -46,6 +46,20 @@ fn every_snapshot_output_is_valid() {
 }
 
 #[test]
+fn demands_are_met_alike_in_the_generic_form() {
+    let folded = |text: &str| {
+        let (output, _) = Canonicalizer::new().unroll(8).run_text(text.to_owned()).unwrap();
+        tool::run(&[], &output).unwrap()
+    };
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots/demands")).unwrap();
+    for path in folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "mlir") {
+        let custom = fs::read_to_string(&path).unwrap();
+        let generic = tool::run(&["--mlir-print-op-generic"], &custom).unwrap();
+        assert_eq!(folded(&generic), folded(&custom), "{}", path.display());
+    }
+}
+
+#[test]
 fn the_generic_fixture_is_what_mlir_opt_prints() {
     let printed = tool::run(&["--mlir-print-op-generic", "--mlir-print-local-scope"], EVERY_OP).unwrap();
     assert_eq!(EVERY_OP_GENERIC.split_once('\n').unwrap().1, printed);
