@@ -144,6 +144,19 @@ impl Module {
         }
     }
 
+    /// The bytes of the op that `op` is or stands for, without the ops that it holds.
+    pub(crate) fn text_bytes(&self, op: OpId) -> usize {
+        let input = self.ir.input_op(op);
+        match &self.form {
+            Form::Text(source) => source.own_bytes(&self.ir, input),
+            Form::Built(descriptions) => match descriptions.get(&input) {
+                Some(Description::Other { name, attributes }) => name.len() + attributes.len(),
+                Some(Description::Function(symbol)) => symbol.len(),
+                None => 0,
+            },
+        }
+    }
+
     /// The functions that have a region, with their symbols, outer ones first.
     pub(crate) fn functions(&self) -> Vec<(String, OpId)> {
         self.function_ops().map(|(symbol, op)| (symbol.to_owned(), op)).collect()

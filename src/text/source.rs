@@ -136,6 +136,14 @@ impl Source {
         text.name as usize..end as usize
     }
 
+    /// The length of an input op, without the contents of its blocks.
+    pub fn own_bytes(&self, ir: &Ir, op: OpId) -> usize {
+        let text = self.ops[op.index()];
+        let blocks = ir[op].regions.iter().flat_map(|&region| &ir[region].blocks);
+        let held: usize = blocks.map(|block| self.blocks[block.index()].range().len()).sum();
+        ((text.end - text.start) as usize).saturating_sub(held)
+    }
+
     /// The bytes of an operand of an input op.
     pub fn operand_range(&self, op: OpId, operand: usize) -> Range<usize> {
         self.uses[self.ops[op.index()].first_use as usize + operand].extent.range()

@@ -7,34 +7,41 @@ mod annotation;
 mod copy;
 mod counted;
 mod payoff;
+mod sizes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::counted::{Loop, Trips};
+use self::sizes::Sizes;
 use crate::ir::{Op, OpId, Order};
 use crate::module::Module;
 
-/// The most ops that one loop may become, with the loops inside it that may be unrolled in turn.
+/// The most ops that one loop may become, with the loops inside it that may be unrolled in turn. In all
+/// budgets a long op counts as [several](Sizes).
 const OPS_PER_LOOP: u64 = 1 << 15;
 /// The most turns that are taken. A turn unrolls one level of each nest.
 const TURNS: usize = 32;
 /// No loop is unrolled once this many ops have been made for each op of the input, and two million more.
-const GROWTH: usize = 64;
+const GROWTH: u64 = 64;
 
 /// Unrolls the loops of one module, turn by turn.
 pub struct Unroller {
     max_trips: u64,
     turns_left: usize,
     /// The size that the arena of ops may reach.
-    most_ops: usize,
+    most_ops: u64,
+    sizes: Sizes,
 }
 
 impl Unroller {
     pub fn new(module: &Module, max_trips: usize) -> Self {
+        let mut sizes = Sizes::default();
+        sizes.update(module);
         Unroller {
             max_trips: max_trips as u64,
             turns_left: TURNS,
-            most_ops: module.ir().ops.len() * GROWTH + (1 << 21),
+            most_ops: sizes.total() * GROWTH + (1 << 21),
+            sizes,
         }
     }
 
@@ -49,10 +56,11 @@ impl Unroller {
             return 0;
         }
         self.turns_left -= 1;
-        let mut chosen = choose(module, self.max_trips);
-        let mut size = module.ir().ops.len();
+        self.sizes.update(module);
+        let mut chosen = choose(module, &self.sizes, self.max_trips);
+        let mut size = self.sizes.total();
         chosen.retain(|&(.., ops)| {
-            size += ops as usize;
+            size += ops;
             size <= self.most_ops
         });
         if size > self.most_ops {
@@ -65,7 +73,7 @@ impl Unroller {
 }
 
 /// The loops to unroll now, in dominance order, each with the number of ops that it may become.
-fn choose(module: &Module, max_trips: u64) -> Vec<(Loop, Trips, u64)> {
+fn choose(module: &Module, sizes: &Sizes, max_trips: u64) -> Vec<(Loop, Trips, u64)> {
     let ir = module.ir();
     let order = Order::new(ir);
     let is_loop = |&&op: &&OpId| {
@@ -84,7 +92,7 @@ fn choose(module: &Module, max_trips: u64) -> Vec<(Loop, Trips, u64)> {
         if !waiting.contains(&candidate.op)
             && let Some(trips) = candidate.trips(ir).filter(|trips| trips.count <= max_trips)
             && let Some(size) =
-                payoff::size_if_it_pays(ir, &order, &loops, &candidate, trips.count, max_trips)
+                payoff::size_if_it_pays(ir, &order, sizes, &loops, &candidate, trips.count, max_trips)
         {
             let mut op = candidate.op;
             while let Some(outer) = ir[ir[ir[op].block].region].parent.filter(|&outer| waiting.insert(outer))

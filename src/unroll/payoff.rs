@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::OPS_PER_LOOP;
 use super::counted::Loop;
+use super::sizes::Sizes;
 use crate::ir::{Ir, Op, OpId, Order, Value};
 
 /// What a value is once the loop is unrolled. Of two operands, the later kind decides.
@@ -23,13 +24,21 @@ const LOOKS: usize = 8;
 pub fn size_if_it_pays(
     ir: &Ir,
     order: &Order,
+    sizes: &Sizes,
     loops: &FxHashMap<OpId, Loop>,
     outer: &Loop,
     trips: u64,
     max_trips: u64,
 ) -> Option<u64> {
-    let mut forecast =
-        Forecast { ir, order, loops, max_trips, kinds: FxHashMap::default(), varying: FxHashSet::default() };
+    let mut forecast = Forecast {
+        ir,
+        order,
+        sizes,
+        loops,
+        max_trips,
+        kinds: FxHashMap::default(),
+        varying: FxHashSet::default(),
+    };
     for _ in 0..LOOKS {
         let varying = forecast.varying.len();
         let size = forecast.look(outer, trips.max(1))?;
@@ -43,6 +52,7 @@ pub fn size_if_it_pays(
 struct Forecast<'a> {
     ir: &'a Ir,
     order: &'a Order,
+    sizes: &'a Sizes,
     loops: &'a FxHashMap<OpId, Loop>,
     max_trips: u64,
     kinds: FxHashMap<Value, Kind>,
@@ -85,7 +95,7 @@ impl<'a> Forecast<'a> {
                 return None;
             }
             self.require_order(op)?;
-            top.size += 1;
+            top.size += self.sizes.of(op);
             let operation = &self.ir[op];
             let indices = match operation.op {
                 Op::Extract(_) => &operation.operands[1..],

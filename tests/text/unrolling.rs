@@ -89,6 +89,41 @@ fn a_nest_stays_within_the_size_budget() {
 }
 
 #[test]
+fn the_size_budget_counts_bytes() {
+    let loops_left = |alias: &str, op: &str| {
+        let text = format!(
+            "{alias}
+             func.func @f(%v: vector<256xi8>) {{
+               %c0 = arith.constant 0 : index
+               %c1 = arith.constant 1 : index
+               %c256 = arith.constant 256 : index
+               scf.for %i = %c0 to %c256 step %c1 {{
+                 %lane = vector.extract %v[%i] : i8 from vector<256xi8>
+                 {op}
+                 x.use %lane, %t
+               }}
+               return
+             }}"
+        );
+        Canonicalizer::new().unroll(256).run_text(text).unwrap().0.matches("scf.for").count()
+    };
+    for (bytes, loops) in [(1_000, 0), (100_000, 1)] {
+        let long = "01".repeat(bytes / 2);
+        for op in [
+            format!("%t = arith.constant dense<\"0x{long}02\"> : tensor<{}xi8>", bytes / 2 + 1),
+            format!("%t = x.y {{note = \"{long}\"}} : i8"),
+            format!("%t = arith.muli %lane, %lane : i8 loc(\"{long}\")"),
+            format!("%t{long} = x.y\n%t = x.y"),
+            format!("%t = \"x.y\"() ({{ ^bb0(%a: !x.t<{long}>): x.end }}) : () -> i8"),
+            format!("%t = \"x.y\"() ({{ x.end \"{long}\" }}) : () -> i8"),
+        ] {
+            assert_eq!(loops_left("", &op), loops, "{}", op.replace(&long, "..."));
+        }
+        assert_eq!(loops_left(&format!("!t = !x.t<{long}>"), "%t = ub.poison : !t"), loops);
+    }
+}
+
+#[test]
 fn the_snapshots_and_generated_programs_are_refined() {
     insta::glob!("../../snapshots/unroll", "*.mlir", |path| _ =
         unrolled(&std::fs::read_to_string(path).unwrap(), 256));
