@@ -56,6 +56,15 @@ impl<'a> Decorations<'a> {
         self.classes.get(&id).copied().unwrap_or(Class::PLAIN)
     }
 
+    /// Whether `id` has this decoration, itself or through a group.
+    pub fn has(&self, id: Id, decoration: Decoration) -> bool {
+        let applied = |id, by: Op| {
+            self.sets[self.class(id).0].iter().filter(move |it| it.0 == by as u32).map(|it| it.1[0])
+        };
+        let mut holders = applied(id, Op::GroupDecorate).chain([id]);
+        holders.any(|holder| applied(holder, Op::Decorate).any(|it| it == decoration as u32))
+    }
+
     /// Whether the decorations of `id` would be valid on a phi, as those for certain opcodes are not.
     pub fn suit_a_phi(&self, id: Id) -> bool {
         use Decoration::*;

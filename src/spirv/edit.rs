@@ -56,6 +56,10 @@ impl<'m> Edit<'m> {
         self.retired.remove(&id)
     }
 
+    pub fn word(&self, offset: usize) -> u32 {
+        self.words[offset]
+    }
+
     pub fn set_word(&mut self, offset: usize, word: u32) {
         self.words[offset] = word;
     }

@@ -7,7 +7,7 @@ use spirv::Op as Opcode;
 use super::edit::Edit;
 use super::module::{Id, emit};
 use super::program::Program;
-use super::types::{extend, integer};
+use super::types::{extend, integer, number};
 use crate::ir::{Bits, Constant, Op, Type, TypeKind};
 
 pub struct Globals<'m> {
@@ -15,6 +15,7 @@ pub struct Globals<'m> {
     /// The instruction that new declarations precede.
     end: usize,
     new_types: FxHashMap<Type, Id>,
+    new_integers: FxHashMap<Id, i128>,
     /// Filled on first use, which most runs do not have.
     literals: Option<FxHashMap<(Op, Type), Id>>,
 }
@@ -28,6 +29,7 @@ impl<'m> Globals<'m> {
             program,
             end: last.map_or(0, |last| last + 1),
             new_types: FxHashMap::default(),
+            new_integers: FxHashMap::default(),
             literals: None,
         }
     }
@@ -70,10 +72,16 @@ impl<'m> Globals<'m> {
             Op::Constant(constant) => self.constant(edit, constant, ty),
             _ => (Opcode::Undef, SmallVec::new()),
         };
-        let (ty, id) = (self.ty(edit, ty), edit.fresh_id());
-        emit(edit.before(self.end), opcode, [ty, id].into_iter().chain(operands));
+        let (declared, id) = (self.ty(edit, ty), edit.fresh_id());
+        emit(edit.before(self.end), opcode, [declared, id].into_iter().chain(operands));
+        self.new_integers.extend(number(op, ty).map(|value| (id, value)));
         self.literals().insert(key, id);
         id
+    }
+
+    /// The integer constant that `id` is, old or new.
+    pub fn integer(&self, id: Id) -> Option<i128> {
+        self.new_integers.get(&id).copied().or_else(|| self.program.integer(id))
     }
 
     fn constant(&mut self, edit: &mut Edit, constant: &Constant, ty: Type) -> (Opcode, SmallVec<[u32; 4]>) {

@@ -60,11 +60,11 @@ pub struct Scan<'a, C, F> {
     pub words: &'a [u32],
     /// The next word.
     pub at: usize,
-    /// Called with the place of each id among the words.
+    /// Called with the place of each id among the words, and its kind.
     pub on_id: F,
 }
 
-impl<C: Context, F: FnMut(usize)> Scan<'_, C, F> {
+impl<C: Context, F: FnMut(usize, Kind)> Scan<'_, C, F> {
     /// Walks over all remaining words. It leaves the result type and the result to the caller.
     pub fn run(&mut self, operands: &[LogicalOperand]) -> Result<(), Stop> {
         self.operands(operands)?;
@@ -95,21 +95,21 @@ impl<C: Context, F: FnMut(usize)> Scan<'_, C, F> {
         Ok(word)
     }
 
-    fn id(&mut self) -> Result<(), Stop> {
+    fn id(&mut self, kind: Kind) -> Result<(), Stop> {
         self.word()?;
-        (self.on_id)(self.at - 1);
+        (self.on_id)(self.at - 1, kind);
         Ok(())
     }
 
     fn operand(&mut self, kind: Kind) -> Result<(), Stop> {
         match kind {
-            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => self.id()?,
+            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => self.id(kind)?,
             Kind::LiteralString => while self.word()? >> 24 != 0 {},
-            Kind::PairIdRefIdRef => (0..2).try_for_each(|_| self.id())?,
-            Kind::PairIdRefLiteralInteger => self.id().and_then(|()| self.word().map(drop))?,
+            Kind::PairIdRefIdRef => (0..2).try_for_each(|_| self.id(Kind::IdRef))?,
+            Kind::PairIdRefLiteralInteger => self.id(Kind::IdRef).and_then(|()| self.word().map(drop))?,
             Kind::PairLiteralIntegerIdRef => {
                 self.at += self.context.literal_words(self.words[1]).ok_or(Stop::Unknown)?;
-                self.id()?;
+                self.id(Kind::IdRef)?;
             }
             Kind::LiteralContextDependentNumber | Kind::Decoration | Kind::ExecutionMode => {
                 self.word()?;

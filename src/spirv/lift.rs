@@ -15,7 +15,7 @@ use super::module::Id;
 use super::moves::Move;
 use super::program::Program;
 use super::types::extend;
-use crate::ir::{BlockId, Constant, Ir, Op, OpId, Origin, RegionTraits, Type, TypeKind, Value};
+use crate::ir::{BlockId, Constant, Ir, Op, OpId, Origin, Position, RegionTraits, Type, TypeKind, Value};
 
 /// What ties the IR to the words that it came from.
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Links {
     pub ops: Vec<Link>,
     /// The values of sources.
     pub sources: FxHashMap<Value, Source>,
+    /// The opaque values that guarded moves see in place of an `OpUndef`.
+    pub undefined: FxHashSet<Value>,
     /// The blocks in the order of the module, in which dominators come first.
     pub blocks: Vec<BlockId>,
 }
@@ -56,9 +58,11 @@ pub struct Source {
     pub is_foreign: bool,
 }
 
-pub fn lift(program: &Program) -> (Ir, Links) {
+/// `guarded` says, by instruction, whether a move must not take its [undefined](super::undefined) lanes for poison.
+pub fn lift(program: &Program, guarded: &[bool]) -> (Ir, Links) {
     let mut lifter = Lifter {
         program,
+        guarded,
         ir: Ir::default(),
         links: Links::default(),
         moves: vec![None; program.module.instructions.len()],
@@ -66,6 +70,7 @@ pub fn lift(program: &Program) -> (Ir, Links) {
         blocks: Vec::new(),
         views: FxHashMap::default(),
         literals: FxHashMap::default(),
+        undefined: FxHashMap::default(),
     };
     program.flow.functions.iter().for_each(|function| lifter.lift_function(function));
     (lifter.ir, lifter.links)
@@ -73,6 +78,7 @@ pub fn lift(program: &Program) -> (Ir, Links) {
 
 struct Lifter<'m> {
     program: &'m Program<'m>,
+    guarded: &'m [bool],
     ir: Ir,
     links: Links,
     /// By instruction: the result of a move.
@@ -84,6 +90,7 @@ struct Lifter<'m> {
     /// What an id is to the current function's moves of one class, as an operand of one type.
     views: FxHashMap<(Id, Class, Type), Value>,
     literals: FxHashMap<(Op, Type), Value>,
+    undefined: FxHashMap<(Class, Type), Value>,
 }
 
 impl Lifter<'_> {
@@ -97,11 +104,12 @@ impl Lifter<'_> {
                 && !types.is_storage_only(found.result)
                 && !self.program.is_pinned(at)
                 && !kept.contains(&module[at].words[2])
+                && let Some((found, undefined)) = self.guard(at, found)
             {
                 if !std::mem::replace(&mut is_open, true) {
                     self.open(function);
                 }
-                self.lift_move(at, found);
+                self.lift_move(at, found, &undefined);
             }
         }
         if is_open {
@@ -151,6 +159,7 @@ impl Lifter<'_> {
         }
         self.views.clear();
         self.literals.clear();
+        self.undefined.clear();
     }
 
     fn block(&self, number: usize) -> BlockId {
@@ -183,13 +192,50 @@ impl Lifter<'_> {
         self.ir[op].results.get(0).expect("it was given a type")
     }
 
-    fn lift_move(&mut self, at: usize, found: Move) {
+    /// The move as it is lifted, and the places of the operands that are opaque undefined values. A guarded
+    /// shuffle takes the components without a source from one of those, and is not lifted if it can spare none.
+    fn guard(&self, at: usize, mut found: Move) -> Option<(Move, Vec<usize>)> {
+        if !self.guarded[at] {
+            return Some((found, Vec::new()));
+        }
+        let words = self.program.module[at].words;
+        let is_undefined =
+            |&&(place, ty): &&(usize, Type)| self.program.literal(words[place]) == Some((Op::Poison, ty));
+        let mut undefined: Vec<usize> = found.operands.iter().filter(is_undefined).map(|it| it.0).collect();
+        if let Op::Shuffle(mask) = &mut found.op
+            && mask.contains(&Position::POISON)
+        {
+            let width = found.operands[0].1.dims()[0].size as i64;
+            if undefined.is_empty() {
+                (words[3] == words[4]).then(|| undefined.push(4))?;
+                *mask = mask.iter().map(|&pick| if pick < width { pick } else { pick - width }).collect();
+            }
+            let spare = if undefined[0] == 3 { 0 } else { width };
+            *mask = mask.iter().map(|&pick| if pick == Position::POISON { spare } else { pick }).collect();
+        }
+        Some((found, undefined))
+    }
+
+    fn lift_move(&mut self, at: usize, found: Move, undefined: &[usize]) {
         let instruction = &self.program.module[at];
         let class = self.program.class(instruction.words[2]);
-        let lift_operand =
-            |(place, ty)| (instruction.offset + place, self.operand(instruction.words[place], class, ty));
+        let lift_operand = |(place, ty)| {
+            let value = match undefined.contains(&place) {
+                true => self.opaque_undefined(class, ty),
+                false => self.operand(instruction.words[place], class, ty),
+            };
+            (instruction.offset + place, value)
+        };
         let uses = found.operands.into_iter().map(lift_operand).collect();
         self.moves[at] = Some(self.add_value(found.op, found.result, Role::Move, at, uses));
+    }
+
+    fn opaque_undefined(&mut self, class: Class, ty: Type) -> Value {
+        let entry = self.block(self.first_block);
+        let value =
+            *self.undefined.entry((class, ty)).or_insert_with(|| self.ir.add_argument(entry, Some(ty)));
+        self.links.undefined.insert(value);
+        value
     }
 
     fn operand(&mut self, id: Id, class: Class, ty: Type) -> Value {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Op as Opcode;
 
+use super::computed::refuses;
 use super::edit::{Edit, Inherits};
 use super::globals::Globals;
 use super::lift::{Link, Links, Role, Source};
@@ -14,8 +15,8 @@ use crate::ir::{BlockId, Def, Ir, Op, OpId, Origin, Type, Value};
 
 pub struct Lowered {
     pub words: Vec<u32>,
-    /// Whether something changed behind a bridge, so that the moves in front of it may fold further.
-    pub crossed_bridge: bool,
+    /// Whether another run might gain, as when something changed behind a bridge.
+    pub may_fold_further: bool,
 }
 
 /// The module that `ir` now describes, if it differs from `program`.
@@ -33,7 +34,7 @@ pub fn lower(program: &Program, ir: &Ir, links: &Links) -> Option<Lowered> {
     };
     lowerer.remove_dead_moves();
     links.blocks.iter().for_each(|&block| lowerer.lower_block(block));
-    Some(Lowered { words: lowerer.edit.finish()?, crossed_bridge: lowerer.crossed_bridge })
+    Some(Lowered { words: lowerer.edit.finish()?, may_fold_further: lowerer.crossed_bridge })
 }
 
 struct Lowerer<'m> {
@@ -46,7 +47,8 @@ struct Lowerer<'m> {
     live: Vec<bool>,
     /// The ids of sources, and of the bridges and new ops seen so far.
     named: FxHashMap<Value, Source>,
-    /// For a move that folded to a value with other decorations: the copy of that value which has its own.
+    /// For a move that folded to a value with other decorations, or to a constant that a user refuses: the
+    /// copy of that value which stands for it.
     copies: FxHashMap<Value, Id>,
     crossed_bridge: bool,
 }
@@ -107,8 +109,19 @@ impl<'m> Lowerer<'m> {
             let is_same = old == new || literal(old).is_some_and(|old| Some(old) == literal(new));
             let id = match link.role {
                 Role::Move if is_same && literal(old).is_some() => continue,
+                Role::Move if self.links.undefined.contains(&old) => {
+                    if self
+                        .program
+                        .literal(self.program.module.words[offset])
+                        .is_some_and(|it| it.0 == Op::Poison)
+                    {
+                        continue;
+                    }
+                    // A guarded shuffle of a vector with itself, whose words still pick from both operands.
+                    self.edit.word(offset - 1)
+                }
                 Role::Move => self.id(new),
-                _ => self.id_as(new, old),
+                _ => self.id_as(new, old, offset),
             };
             if link.role == Role::Bridge {
                 self.crossed_bridge |= !is_same;
@@ -142,20 +155,23 @@ impl<'m> Lowerer<'m> {
         if let Some(named) = self.named.get(&value) {
             return named.id;
         }
-        let op = self.definer(value).expect("every argument is a source");
+        if self.links.undefined.contains(&value) {
+            let ty = self.ty(value);
+            return self.globals.literal(&mut self.edit, &Op::Poison, ty);
+        }
+        let op = self.definer(value).expect("every other argument is a source");
         match self.literal(op) {
             Some((literal, ty)) => self.globals.literal(&mut self.edit, literal, ty),
             None => self.move_id(op).expect("a new op comes before its uses"),
         }
     }
 
-    /// The id of `value` as a replacement of the move `old`, whose decorations it must have.
-    fn id_as(&mut self, value: Value, old: Value) -> Id {
+    /// The id of `value` as a replacement of the move `old`, whose decorations it must have, at the word `offset`.
+    fn id_as(&mut self, value: Value, old: Value, offset: usize) -> Id {
         let id = self.id(value);
-        let Some(op) = self.definer(old).filter(|_| self.named.get(&value).is_some_and(|it| it.is_foreign))
-        else {
-            return id;
-        };
+        let is_foreign = self.named.get(&value).is_some_and(|it| it.is_foreign);
+        let is_refused = self.globals.integer(id).is_some_and(|value| refuses(self.program, offset, value));
+        let Some(op) = self.definer(old).filter(|_| is_foreign || is_refused) else { return id };
         let at = self.links.ops[op.index()].instruction;
         let [ty, original] = [1, 2].map(|word| self.program.module[at].words[word]);
         if self.live[op.index()] {

@@ -1,5 +1,7 @@
 //! The SPIR-V front end: words in, the engine on their moves, words out.
 
+mod budget;
+mod computed;
 mod copies;
 mod decorations;
 mod edit;
@@ -15,6 +17,7 @@ mod pipeline;
 mod program;
 mod target;
 mod types;
+mod undefined;
 mod unroll;
 mod verify;
 

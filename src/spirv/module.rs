@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::{Index, Range};
 
 use rspirv::grammar::OperandKind;
+use rustc_hash::FxHashMap;
 use spirv::{Capability, Op};
 
 use super::error::{Result, SpirvError};
@@ -26,6 +27,8 @@ pub struct Module<'a> {
     definers: Vec<u32>,
     /// The offset of every id operand.
     uses: Vec<u32>,
+    /// By offset: the kinds of the id operands that are no plain `IdRef`.
+    kinds: FxHashMap<usize, OperandKind>,
 }
 
 pub struct Instruction<'a> {
@@ -48,6 +51,7 @@ impl<'a> Module<'a> {
             instructions: Vec::with_capacity(words.len() / 4),
             definers: vec![0; bound as usize],
             uses: Vec::with_capacity(words.len() / 2),
+            kinds: FxHashMap::default(),
         };
         let mut offset = HEADER_WORDS;
         while offset < words.len() {
@@ -89,10 +93,15 @@ impl<'a> Module<'a> {
             self.instructions[at].unknown = &words[1..];
             return Ok(());
         };
-        let mut uses = std::mem::take(&mut self.uses);
+        let (mut uses, mut kinds) = (std::mem::take(&mut self.uses), std::mem::take(&mut self.kinds));
         let first_use = uses.len() as u32;
         let start = 1 + usize::from(result.is_some()) + usize::from(result_type.is_some());
-        let on_id = |word| uses.push((offset + word) as u32);
+        let on_id = |word, kind| {
+            uses.push((offset + word) as u32);
+            if kind != OperandKind::IdRef {
+                kinds.insert(offset + word, kind);
+            }
+        };
         let mut scan = Scan { context: self, opcode, words, at: start, on_id };
         match (scan.run(operands), scan.at) {
             (Ok(()), _) => {}
@@ -100,7 +109,7 @@ impl<'a> Module<'a> {
             (Err(Stop::Malformed(fault)), _) => return Err(self[at].malformed(fault)),
         }
         self.instructions[at].uses = first_use..uses.len() as u32;
-        self.uses = uses;
+        (self.uses, self.kinds) = (uses, kinds);
         Ok(())
     }
 
@@ -122,6 +131,22 @@ impl<'a> Module<'a> {
     pub fn uses(&self, instruction: &Instruction) -> impl Iterator<Item = (usize, Id)> + use<'_> {
         let offsets = &self.uses[instruction.uses.start as usize..instruction.uses.end as usize];
         offsets.iter().map(|&offset| (offset as usize, self.words[offset as usize]))
+    }
+
+    /// The instruction that has the word at `offset`.
+    pub fn holder(&self, offset: usize) -> &Instruction<'a> {
+        &self[self.instructions.partition_point(|it| it.offset <= offset) - 1]
+    }
+
+    /// Whether the id at this offset is a scope, memory semantics or anything else.
+    pub fn kind_of_use(&self, offset: usize) -> OperandKind {
+        self.kinds.get(&offset).copied().unwrap_or(OperandKind::IdRef)
+    }
+
+    /// Most capabilities imply `Shader`, and all modules without it are kernels.
+    pub fn is_shader(&self) -> bool {
+        let shaders = [Capability::Shader, Capability::Geometry, Capability::Tessellation];
+        shaders.into_iter().any(|it| self.declares(it)) || !self.declares(Capability::Kernel)
     }
 
     pub fn declares(&self, capability: Capability) -> bool {

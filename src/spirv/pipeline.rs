@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::budget::Budget;
 use super::error::{Result, SpirvError};
 use super::lift::{Links, Role, lift};
 use super::lower::{Lowered, lower};
 use super::moves::is_move;
 use super::program::Program;
+use super::undefined::Undefined;
 use super::unroll::Unroller;
 use super::{copies, target};
 use crate::canonicalizer::Canonicalizer;
@@ -14,13 +16,17 @@ use crate::engine::{self, Counts, Generic, Options};
 use crate::ir::{Def, Ir, Value};
 use crate::report::{self, Names, Report};
 
-/// The engine runs again when it has changed what other moves see as opaque, but no more often than this.
-const MAX_ENGINE_RUNS: usize = 16;
+/// The engine runs again when it has changed what other moves see as opaque.
+const FREE_ENGINE_RUNS: usize = 16;
+/// Folding an instruction takes about as long as reading this many.
+const FOLDING_WORK: usize = 32;
+/// After this many tries at guarding only the moves that need it, all are guarded.
+const GUARDING_TRIES: usize = 3;
 
 pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Result<(Cow<'w, [u32]>, Report)> {
     let options = canonicalizer.options(&Generic);
     let mut unroller = canonicalizer.max_trips.map(Unroller::new);
-    let mut runs_left = if options.single_fold { 1 } else { MAX_ENGINE_RUNS };
+    let (mut budget, mut has_folded) = (Budget::new(FREE_ENGINE_RUNS), false);
     let (mut report, mut is_input, mut may_fold) = (Report::default(), true, true);
     loop {
         let program = report.timed("read", || Program::read(&words));
@@ -36,9 +42,10 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
         let next = if let Some(next) = unrolled.or_else(|| copies::forward(&program)) {
             may_fold = true;
             next
-        } else if may_fold && runs_left > 0 {
+        } else if may_fold && !budget.is_spent() && !(options.single_fold && has_folded) {
             let Some(lowered) = fold(canonicalizer, &program, &mut report)? else { break };
-            (may_fold, runs_left) = (lowered.crossed_bridge, runs_left - 1);
+            budget.spend(instructions.len() * FOLDING_WORK);
+            (may_fold, has_folded) = (lowered.may_fold_further, true);
             lowered.words
         } else {
             report.budgets_reached += usize::from(may_fold && !options.single_fold);
@@ -46,23 +53,39 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
         };
         (words, is_input) = (next.into(), false);
     }
+    report.budgets_reached += usize::from(unroller.as_ref().is_some_and(|it| it.budget.is_spent()));
     report.rules_fired.extend(unroller.map(|it| ("unroll", it.unrolled)).filter(|&(_, loops)| loops > 0));
     Ok((words, report))
 }
 
 /// Runs the engine once, and returns the module if that has changed it.
 fn fold(canonicalizer: &Canonicalizer, program: &Program, report: &mut Report) -> Result<Option<Lowered>> {
-    let (mut ir, links) = report.timed("lift", || lift(program));
     let target = target::Instructions(&program.types);
     // Without ties, a module in which nothing gains stays as it is.
     let options = Options { takes_ties: false, ..canonicalizer.options(&target) };
-    let outcome = engine::run(&mut ir, &options).map_err(|bug| SpirvError::Internal(bug.to_string()))?;
+    let (mut guarded, mut failed_tries) = (vec![false; program.module.instructions.len()], 0);
+    let (ir, links, outcome) = loop {
+        let (mut ir, links) = report.timed("lift", || lift(program, &guarded));
+        let undefined = Undefined::find(&ir, &links);
+        let outcome = engine::run(&mut ir, &options).map_err(|bug| SpirvError::Internal(bug.to_string()))?;
+        let to_guard = undefined.to_guard(&ir, &links);
+        if to_guard.is_empty() {
+            break (ir, links, outcome);
+        }
+        to_guard.into_iter().for_each(|at| guarded[at] = true);
+        failed_tries += 1;
+        if failed_tries == GUARDING_TRIES {
+            guarded.fill(true);
+        }
+    };
+    let was_held_back = failed_tries > 0 || outcome.budgets_reached > 0;
     let ids = Ids { program, ir: &ir, links: &links };
     if options.pictures {
         report.dot.get_or_insert_with(|| report::dot(&ids, &outcome.pictures));
     }
     report.add(&ids, outcome, canonicalizer.rules());
-    Ok(report.timed("write", || lower(program, &ir, &links)))
+    let lowered = report.timed("write", || lower(program, &ir, &links));
+    Ok(lowered.map(|it| Lowered { may_fold_further: it.may_fold_further || was_held_back, ..it }))
 }
 
 fn bug_in_output(error: SpirvError) -> SpirvError {

@@ -2,11 +2,12 @@
 
 use spirv::Op as Opcode;
 
+use super::computed::Bounds;
 use super::decorations::{Class, Decorations};
 use super::error::Result;
 use super::flow::{Flow, Place};
 use super::module::{Id, Module};
-use super::types::Types;
+use super::types::{Types, number};
 use super::verify::verify;
 use crate::ir::{Op, Type};
 
@@ -15,6 +16,7 @@ pub struct Program<'a> {
     pub flow: Flow,
     pub types: Types,
     pub decorations: Decorations<'a>,
+    pub bounds: Bounds,
     /// By instruction.
     pinned: Vec<bool>,
 }
@@ -35,7 +37,8 @@ impl<'a> Program<'a> {
                 module.uses(instruction).skip(others).for_each(|(_, id)| pin(id));
             }
         }
-        Ok(Program { decorations: Decorations::new(&module), module, flow, types, pinned })
+        let (decorations, bounds) = (Decorations::new(&module), Bounds::new(&module));
+        Ok(Program { module, flow, types, decorations, bounds, pinned })
     }
 
     /// Whether the result of an instruction must stay under its id, because an operand that we do not know
@@ -61,6 +64,14 @@ impl<'a> Program<'a> {
             Place::Global => Class::PLAIN,
             _ => self.decorations.class(id),
         }
+    }
+
+    /// The integer constant that `id` is to a validator, whatever its decorations.
+    pub fn integer(&self, id: Id) -> Option<i128> {
+        let constant =
+            self.module.definition(id).filter(|it| it.is(Opcode::Constant) || it.is(Opcode::ConstantNull))?;
+        let (op, ty) = self.types.literal(&self.module, constant)?;
+        number(&op, ty)
     }
 
     /// The constant or undefined value that `id` is. A decorated one is left alone: it may be a built-in.

@@ -148,6 +148,17 @@ pub fn is_integer(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Int(8.., _))
 }
 
+/// The value of a literal, if it is an integer constant.
+pub fn number(literal: &Op, ty: Type) -> Option<i128> {
+    match (literal, ty.kind()) {
+        (Op::Constant(Constant::Splat(bits)), &TypeKind::Int(width, Signedness::SpirvSigned)) => {
+            bits.to_signed(width).map(i128::from)
+        }
+        (Op::Constant(Constant::Splat(bits)), _) if is_integer(ty) => bits.to_u64().map(i128::from),
+        _ => None,
+    }
+}
+
 /// The lowest `width` bits.
 pub fn truncate(bits: u64, width: u32) -> u64 {
     bits & u64::MAX >> (64 - width)

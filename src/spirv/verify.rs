@@ -12,10 +12,7 @@ use super::types::Types;
 pub fn verify(module: &Module, flow: &Flow, types: &Types) -> Result<()> {
     check_completeness(module)?;
     module.instructions.iter().try_for_each(|instruction| check_ids(module, instruction))?;
-    let structured = [Capability::Shader, Capability::Geometry, Capability::Tessellation];
-    // Most capabilities imply `Shader`, and all modules without it are kernels.
-    let structured =
-        structured.into_iter().any(|it| module.declares(it)) || !module.declares(Capability::Kernel);
+    let structured = module.is_shader();
     for function in &flow.functions {
         let verifier = Verifier { module, flow, types, function };
         function.instructions.clone().try_for_each(|at| verifier.check_instruction(at))?;

@@ -6,6 +6,21 @@ use crate::support::Outcome;
 use crate::support::assemble::{assemble, moves};
 
 #[test]
+fn access_chain_negative_and_copy_sized_zero() {
+    for text in
+        [include_str!("cases/access-chain-negative.spvasm"), include_str!("cases/copy-sized-zero.spvasm")]
+    {
+        let outcome = Outcome::new(assemble(text), false);
+        assert_eq!((moves(&outcome.output), outcome.count(Op::CopyObject)), (0, 1));
+    }
+}
+
+#[test]
+fn undef_to_poison() {
+    assert!(Outcome::new(assemble(include_str!("cases/undef-to-poison.spvasm")), false).is_unchanged());
+}
+
+#[test]
 fn dynamic_index_out_of_range() {
     let outcome = Outcome::new(assemble(include_str!("cases/dynamic-index-out-of-range.spvasm")), false);
     assert_eq!(outcome.stored(), ["OpUndef %float", "OpUndef %float", "OpUndef %vec4", "OpUndef %vec4"]);

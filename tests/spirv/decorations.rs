@@ -12,6 +12,21 @@ const SWIZZLE: &str = "
     OpStore %vec2_var %r";
 
 #[test]
+fn a_constant_crosses_a_hundred_changes_of_decorations_in_one_run() {
+    let step = |at: usize| {
+        let decorate = if at.is_multiple_of(2) {
+            format!("OpDecorate %v{at} RelaxedPrecision\n")
+        } else {
+            String::new()
+        };
+        format!("{decorate}%v{at} = OpVectorShuffle %vec2 %v{0} %v{0} 1 0\n", at - 1)
+    };
+    let chain = String::from_iter((1..=100).map(step));
+    let outcome = fold(&format!("%v0 = OpConstantComposite %vec2 %f1 %f2\n{chain}OpStore %vec2_var %v100"));
+    assert_eq!(outcome.body(), ["OpStore %vec2_var %v0"]);
+}
+
+#[test]
 fn moves_with_the_same_decorations_fold() {
     let decorations: String =
         ["v", "x", "y", "r"].map(|id| format!("OpDecorate %{id} RelaxedPrecision\n")).concat();

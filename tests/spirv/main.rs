@@ -3,11 +3,13 @@
 mod cases;
 #[cfg(feature = "cli")]
 mod command;
+mod computed;
 mod decorations;
 mod folds;
 mod properties;
 mod refusals;
 mod support;
+mod undefined;
 mod unrolling;
 mod untouched;
 

@@ -2,10 +2,12 @@
 //! as further input. It needs those three and `spirv-as` on the `PATH`.
 
 mod cases;
+mod computed;
 mod decorations;
 mod folds;
 mod properties;
 mod support;
+mod undefined;
 mod unrolling;
 
 use std::fs;

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use crate::support::assemble::assemble;
+use crate::support::assemble::{assemble, count};
 use crate::support::shader::shader;
 use crate::support::{canonicalize, fold, unroll};
 
@@ -137,6 +137,47 @@ fn inner_loops_and_selections_keep_their_controls() {
     // The inner trip count is constant only once the outer loop is gone.
     let outcome = unroll(&counted("Unroll", "%i3", &inner.replace("DontUnroll", "Unroll"))).runs_alike();
     assert_eq!(outcome.count(Op::LoopMerge), 0);
+}
+
+/// Loops of `trips` trips, each in the one before.
+fn nest(depth: usize, trips: &str, body: &str) -> String {
+    let open = |at: usize| {
+        let from = if at == 0 { "%entry".to_owned() } else { format!("%header{}", at - 1) };
+        format!(
+            "OpBranch %header{at}
+             %header{at} = OpLabel
+             %k{at} = OpPhi %int %i0 {from} %next{at} %latch{at}
+             OpLoopMerge %exit{at} %latch{at} Unroll\n"
+        )
+    };
+    let close = |at: usize| {
+        format!(
+            "OpBranch %latch{at}
+             %latch{at} = OpLabel
+             %next{at} = OpIAdd %int %k{at} %i1
+             %more{at} = OpSLessThan %bool %next{at} {trips}
+             OpBranchConditional %more{at} %header{at} %exit{at}
+             %exit{at} = OpLabel\n"
+        )
+    };
+    let (opening, closing) =
+        (String::from_iter((0..depth).map(open)), String::from_iter((0..depth).rev().map(close)));
+    format!("{opening}OpBranch %body\n%body = OpLabel\n{body}\n{closing}")
+}
+
+#[test]
+fn a_deep_nest_goes_in_one_run() {
+    let outcome = unroll(&nest(150, "%i1", "OpStore %int_var %k0")).runs_alike();
+    assert_eq!(outcome.count(Op::LoopMerge), 0);
+}
+
+#[test]
+fn the_size_of_a_module_is_bounded_in_words_and_for_good() {
+    let name = format!("OpName %x \"{}\"\n%x = OpLoad %int %int_var", "x".repeat(100_000));
+    let words = assemble(&shader(&nest(4, "%i8", &name))).words;
+    let output = canonicalize(&words, true);
+    assert_eq!(count(&output, &[Op::LoopMerge]), 2);
+    assert!(canonicalize(&output, true) == output);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Writes the iterations of a loop one after another, in its place.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use spirv::Op;
 
 use super::count::Known;
 use super::plan::{Construct, Plan};
+use crate::spirv::computed::refuses;
 use crate::spirv::decorations::Class;
 use crate::spirv::edit::{Edit, Inherits};
 use crate::spirv::globals::Globals;
@@ -179,7 +181,9 @@ impl<'c> Copier<'c, '_, '_> {
         };
         if only_target.map_or(flow[block].successors.contains(&shape.merge), |target| target == shape.merge) {
             let inputs = self.phis(shape.merge).map(|phi| input_from(phi, flow[block].label));
-            let values = inputs.chain(self.plan.results.iter().copied()).map(|id| self.operand(id)).collect();
+            let mut values: Vec<Id> = inputs.map(|id| self.operand(id)).collect();
+            // Any later instruction might refuse a constant. The copies that none needs go in the next step.
+            values.extend(self.plan.results.iter().map(|&id| self.computed_operand(id, |_| true)));
             self.exits.push(Exit { label: self.label, values });
         }
         // Phis name this iteration's header, but a branch to it goes to the next.
@@ -193,14 +197,26 @@ impl<'c> Copier<'c, '_, '_> {
     }
 
     fn copy(&mut self, instruction: &Instruction) {
-        let start = self.words.len();
-        self.words.extend_from_slice(instruction.words);
+        let (program, mut words) = (self.program, SmallVec::<[u32; 16]>::from_slice(instruction.words));
         if let Some(id) = instruction.result {
-            self.words[start + 1 + usize::from(instruction.result_type.is_some())] = self.ids[&id];
+            words[1 + usize::from(instruction.result_type.is_some())] = self.ids[&id];
         }
-        for (offset, id) in self.program.module.uses(instruction) {
-            self.words[start + offset - instruction.offset] = self.operand(id);
+        for (offset, id) in program.module.uses(instruction) {
+            words[offset - instruction.offset] =
+                self.computed_operand(id, |value| refuses(program, offset, value));
         }
+        self.words.extend(words);
+    }
+
+    /// The [`operand`](Self::operand), or a copy of it if it has become a constant that `is_refused`.
+    fn computed_operand(&mut self, id: Id, is_refused: impl Fn(i128) -> bool) -> Id {
+        let operand = self.operand(id);
+        if operand == id || !self.globals.integer(operand).is_some_and(is_refused) {
+            return operand;
+        }
+        let (ty, copy) = (self.program.module[self.program.definer(id)].words[1], self.edit.fresh_id());
+        emit(&mut self.words, Op::CopyObject, [ty, copy, operand]);
+        copy
     }
 
     /// What `id` is in the current iteration.

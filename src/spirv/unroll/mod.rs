@@ -10,32 +10,33 @@ mod shape;
 
 use rustc_hash::FxHashMap;
 
+use super::budget::Budget;
 use super::edit::Edit;
 use super::error::Result;
 use super::globals::Globals;
 use super::module::{Id, Module};
 use super::program::Program;
 use plan::Plan;
+use shape::{Loop, State};
 
 /// The most instructions that one loop may become.
 const MAX_UNROLLED: usize = 1 << 14;
-/// The most instructions that all loops of a module may become.
-const MAX_TOTAL: usize = 1 << 20;
+/// The most words that unrolling may bring a module to. A bound on growth would let a second run go on.
+const MAX_MODULE_WORDS: usize = 1 << 22;
 /// Each pass takes one level off every nest.
-const MAX_PASSES: usize = 32;
+const FREE_PASSES: usize = 32;
 
 /// Unrolls loops pass by pass, inner ones first, until none or no budget is left.
 pub struct Unroller {
     max_trips: usize,
-    instructions_left: usize,
-    passes_left: usize,
+    pub budget: Budget,
     /// How many loops it has unrolled.
     pub unrolled: usize,
 }
 
 impl Unroller {
     pub fn new(max_trips: usize) -> Self {
-        Unroller { max_trips, instructions_left: MAX_TOTAL, passes_left: MAX_PASSES, unrolled: 0 }
+        Unroller { max_trips, budget: Budget::new(FREE_PASSES), unrolled: 0 }
     }
 
     /// The module with some more loops unrolled, if there are any.
@@ -44,7 +45,6 @@ impl Unroller {
         if plans.is_empty() {
             return Ok(None);
         }
-        self.passes_left -= 1;
         let (mut edit, mut globals) = (Edit::new(&program.module), Globals::new(program));
         let mut results = FxHashMap::<Id, Id>::default();
         for plan in plans.iter().rev() {
@@ -66,29 +66,51 @@ impl Unroller {
         let blocks = &program.flow.blocks;
         let is_header = |&block: &usize| shape::loop_merge(program, block).is_some();
         let headers: Vec<usize> = (0..blocks.len()).rev().filter(is_header).collect();
-        if headers.is_empty() || self.passes_left == 0 {
+        if headers.is_empty() || self.budget.is_spent() {
             return Vec::new();
         }
-        let uses = count_uses(program);
+        let (uses, words) = (count_uses(program), words_per_copy(program));
         let mut declarations = vec![0; blocks.len()];
         (0..blocks.len())
             .flat_map(|block| shape::declared(program, block))
             .for_each(|block| declarations[block] += 1);
-        let (mut plans, mut taken) = (Vec::new(), vec![false; blocks.len()]);
+        let (mut plans, mut states) = (Vec::new(), vec![State::Free; blocks.len()]);
+        let mut words_left = MAX_MODULE_WORDS.saturating_sub(program.module.words.len());
+        let mut work = program.module.instructions.len();
         for header in headers {
-            let shape = shape::Loop::find(program, header, &taken);
+            let shape = Loop::find(program, header, &mut states);
             let Some(shape) = shape.filter(|shape| shape.nests(program, &declarations)) else { continue };
+            let words: usize = shape.instructions(program).map(|at| words[at]).sum();
             let max_copies =
-                (MAX_UNROLLED.min(self.instructions_left) / shape.size).min(self.max_trips.saturating_add(1));
+                (MAX_UNROLLED / shape.size).min(words_left / words).min(self.max_trips.saturating_add(1));
+            work += shape.size * max_copies.max(1);
             let Some(count) = count::count(program, &shape, max_copies) else { continue };
             let plan = Plan::new(program, shape, count, &uses);
             let Some(plan) = plan.filter(|plan| plan.trips() <= self.max_trips) else { continue };
-            plan.shape.blocks.iter().chain([&plan.shape.merge]).for_each(|&block| taken[block] = true);
-            self.instructions_left -= plan.shape.size * plan.count.iterations.len();
+            plan.shape
+                .blocks
+                .iter()
+                .chain([&plan.shape.merge])
+                .for_each(|&block| states[block] = State::Taken);
+            words_left -= words * plan.count.iterations.len();
             plans.push(plan);
         }
+        self.budget.spend(work);
         plans
     }
+}
+
+/// By instruction: the words of a copy, with its name and decorations.
+fn words_per_copy(program: &Program) -> Vec<usize> {
+    let instructions = &program.module.instructions;
+    let mut words: Vec<usize> = instructions.iter().map(|it| it.words.len()).collect();
+    for annotation in instructions {
+        let targets = annotation.annotated();
+        targets
+            .iter()
+            .for_each(|&id| words[program.definer(id)] += annotation.words.len() + 1 - targets.len());
+    }
+    words
 }
 
 /// By instruction: how many operands in blocks name its result.

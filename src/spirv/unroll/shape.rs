@@ -23,6 +23,16 @@ pub struct Loop {
     pub is_marked_unroll: bool,
 }
 
+/// What a pass knows of a block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Free,
+    /// It heads a loop that is too large or holds a taken block, which the loops around it need not find out again.
+    Blocked,
+    /// It is in a loop that this pass unrolls, or is its merge block.
+    Taken,
+}
+
 /// The `OpLoopMerge` of a block.
 pub fn loop_merge<'m>(program: &'m Program, block: usize) -> Option<&'m Instruction<'m>> {
     Some(&program.module[program.flow[block].merge?]).filter(|merge| merge.is(Op::LoopMerge))
@@ -40,18 +50,23 @@ pub fn declared(program: &Program, block: usize) -> impl Iterator<Item = usize> 
 }
 
 impl Loop {
-    /// The loop with this header, unless it touches a block that is `taken`.
-    pub fn find(program: &Program, header: usize, taken: &[bool]) -> Option<Loop> {
+    /// The loop with this header, unless it touches a block that is taken.
+    pub fn find(program: &Program, header: usize, states: &mut [State]) -> Option<Loop> {
         let flow = &program.flow;
         let &[_, merge, continue_target, control, ..] = loop_merge(program, header)?.words else {
             return None;
         };
         let (merge, continue_target) = (program.block(merge), program.block(continue_target));
         let control = LoopControl::from_bits_retain(control);
-        if control.contains(LoopControl::DONT_UNROLL) || taken[merge] || merge == header {
+        if control.contains(LoopControl::DONT_UNROLL) || states[merge] == State::Taken || merge == header {
             return None;
         }
-        let blocks = reach(program, header, |block| block != merge, |block| !taken[block])?;
+        let Some(blocks) =
+            reach(program, header, |block| block != merge, |block| states[block] == State::Free)
+        else {
+            states[header] = states[header].max(State::Blocked);
+            return None;
+        };
         let mut latches = flow[header].predecessors.iter().filter(|it| blocks.binary_search(it).is_ok());
         let (Some(&latch), None) = (latches.next(), latches.next()) else { return None };
         let fits = |&block: &usize| {

@@ -8,8 +8,11 @@ use spirv::Op;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// `None` is undefined.
-    Scalar(Option<u32>),
+    Scalar(u32),
+    /// Some scalar.
+    Undefined,
+    /// It also stands for the result of undefined behavior.
+    Poison,
     Composite(Vec<Value>),
 }
 
@@ -21,12 +24,20 @@ pub struct Store {
     pub decorations: Option<BTreeSet<u32>>,
 }
 
-/// The stores of the module's first function, in which every load gives a new seeded value.
-pub fn run(words: &[u32], seed: u64) -> Vec<Store> {
+/// The stores of the module's first function, in which every load gives a new seeded value. Under an
+/// odd seed, a third of the lanes of loaded composites are poison. `None` if it branches on poison.
+pub fn run(words: &[u32], seed: u64) -> Option<Vec<Store>> {
     let module = rspirv::dr::load_words(words).expect("a module that rspirv can load");
     let globals =
         module.types_global_values.iter().map(|global| (global.result_id.unwrap(), global)).collect();
-    let mut machine = Machine { module: &module, globals, values: HashMap::new(), seed, stores: Vec::new() };
+    let mut machine = Machine {
+        module: &module,
+        globals,
+        values: HashMap::new(),
+        seed,
+        loads_poison: seed % 2 == 1,
+        stores: Vec::new(),
+    };
     for global in module.types_global_values.iter().filter(|it| it.result_type.is_some()) {
         machine.execute(global);
     }
@@ -42,7 +53,10 @@ pub fn run(words: &[u32], seed: u64) -> Vec<Store> {
         let inputs: Vec<_> = inputs.collect();
         machine.values.extend(inputs);
         rest.into_iter().for_each(|instruction| machine.execute(instruction));
-        let Some(next) = machine.branch(terminator) else { return machine.stores };
+        if terminator.operands.len() > 1 && machine.value(&terminator.operands[0]) == Value::Poison {
+            return None;
+        }
+        let Some(next) = machine.branch(terminator) else { return Some(machine.stores) };
         previous = block.label_id().unwrap();
         block = blocks.iter().find(|block| block.label_id() == Some(next)).unwrap();
     }
@@ -53,6 +67,7 @@ struct Machine<'m> {
     globals: HashMap<u32, &'m Instruction>,
     values: HashMap<u32, Value>,
     seed: u64,
+    loads_poison: bool,
     stores: Vec<Store>,
 }
 
@@ -98,20 +113,29 @@ impl Machine<'_> {
         let (ty, operands) = (instruction.result_type.unwrap(), &instruction.operands);
         if instruction.class.opcode == Op::Load {
             let mut seed = self.seed;
-            let value = self.fill(ty, &mut |is_float| Some(input(&mut seed, is_float)));
+            let may_be_poison = self.loads_poison
+                && matches!(self.globals[&ty].class.opcode, Op::TypeVector | Op::TypeMatrix);
+            let value = self.fill(ty, &mut |is_float| {
+                let lane = input(&mut seed, is_float);
+                if may_be_poison && (seed >> 32).is_multiple_of(3) {
+                    Value::Poison
+                } else {
+                    Value::Scalar(lane)
+                }
+            });
             self.seed = seed;
             return value;
         }
         let value = |at: usize| self.value(&operands[at]);
         let literals = |from: usize| operands[from..].iter().map(|it| it.unwrap_literal_bit32() as usize);
         let index = |at| value(at).scalar().map(|it| it as usize).filter(|&it| it < value(0).parts().len());
-        let undefined = || self.fill(ty, &mut |_| None);
+        let poison = || self.fill(ty, &mut |_| Value::Poison);
         match instruction.class.opcode {
-            Op::Undef => undefined(),
-            Op::ConstantNull | Op::ConstantFalse => self.fill(ty, &mut |_| Some(0)),
-            Op::ConstantTrue => Value::Scalar(Some(1)),
-            Op::Constant => Value::Scalar(Some(operands[0].unwrap_literal_bit32())),
-            Op::SpecConstant => Value::Scalar(Some(operands[0].unwrap_literal_bit32() ^ 1)),
+            Op::Undef => self.fill(ty, &mut |_| Value::Undefined),
+            Op::ConstantNull | Op::ConstantFalse => self.fill(ty, &mut |_| Value::Scalar(0)),
+            Op::ConstantTrue => Value::Scalar(1),
+            Op::Constant => Value::Scalar(operands[0].unwrap_literal_bit32()),
+            Op::SpecConstant => Value::Scalar(operands[0].unwrap_literal_bit32() ^ 1),
             Op::CopyObject => value(0),
             Op::ConstantComposite | Op::SpecConstantComposite | Op::CompositeConstruct => {
                 let parts = (0..operands.len()).map(value);
@@ -124,11 +148,11 @@ impl Machine<'_> {
             }
             Op::CompositeExtract => literals(1).fold(value(0), |whole, at| whole.parts().remove(at)),
             Op::CompositeInsert => value(1).with(&literals(2).collect::<Vec<_>>(), value(0)),
-            Op::VectorExtractDynamic => index(1).map_or_else(undefined, |at| value(0).parts().remove(at)),
-            Op::VectorInsertDynamic => index(2).map_or_else(undefined, |at| value(0).with(&[at], value(1))),
+            Op::VectorExtractDynamic => index(1).map_or_else(poison, |at| value(0).parts().remove(at)),
+            Op::VectorInsertDynamic => index(2).map_or_else(poison, |at| value(0).with(&[at], value(1))),
             Op::VectorShuffle => {
                 let both = [value(0).parts(), value(1).parts()].concat();
-                let pick = |at| if at == 0xFFFF_FFFF { Value::Scalar(None) } else { Value::clone(&both[at]) };
+                let pick = |at| if at == 0xFFFF_FFFF { Value::Undefined } else { Value::clone(&both[at]) };
                 Value::Composite(literals(2).map(pick).collect())
             }
             opcode => arithmetic(opcode, value(0), value(1)),
@@ -136,12 +160,12 @@ impl Machine<'_> {
     }
 
     /// A value of type `ty`, whose lanes come from a function that is told whether they are floats.
-    fn fill(&self, ty: u32, lane: &mut dyn FnMut(bool) -> Option<u32>) -> Value {
+    fn fill(&self, ty: u32, lane: &mut dyn FnMut(bool) -> Value) -> Value {
         match (self.globals[&ty].class.opcode, &self.globals[&ty].operands[..]) {
             (Op::TypeVector | Op::TypeMatrix, &[Operand::IdRef(part), Operand::LiteralBit32(size)]) => {
                 Value::Composite((0..size).map(|_| self.fill(part, lane)).collect())
             }
-            (opcode, _) => Value::Scalar(lane(opcode == Op::TypeFloat)),
+            (opcode, _) => lane(opcode == Op::TypeFloat),
         }
     }
 }
@@ -159,10 +183,13 @@ fn arithmetic(opcode: Op, left: Value, right: Value) -> Value {
         let pairs = left.into_iter().zip(right.parts());
         return Value::Composite(pairs.map(|(left, right)| arithmetic(opcode, left, right)).collect());
     }
-    Value::Scalar(match (opcode, left.scalar(), right.scalar()) {
-        (Op::BitwiseAnd, Some(0), _) | (Op::BitwiseAnd, _, Some(0)) => Some(0),
-        (_, None, _) | (_, _, None) => None,
-        (_, Some(left), Some(right)) => Some(match opcode {
+    if left == Value::Poison || right == Value::Poison {
+        return Value::Poison;
+    }
+    match (opcode, left.scalar(), right.scalar()) {
+        (Op::BitwiseAnd, Some(0), _) | (Op::BitwiseAnd, _, Some(0)) => Value::Scalar(0),
+        (_, None, _) | (_, _, None) => Value::Undefined,
+        (_, Some(left), Some(right)) => Value::Scalar(match opcode {
             Op::BitwiseAnd => left & right,
             Op::IAdd => left.wrapping_add(right),
             Op::ISub => left.wrapping_sub(right),
@@ -175,23 +202,27 @@ fn arithmetic(opcode: Op, left: Value, right: Value) -> Value {
             Op::FMul => (f32::from_bits(left) * f32::from_bits(right)).to_bits(),
             _ => panic!("Op{opcode:?} is not interpreted"),
         }),
-    })
+    }
 }
 
 impl Value {
-    /// Whether it has every lane that `before` defines.
+    /// Whether it has every lane that `before` defines, and poison only where that has.
     pub fn refines(&self, before: &Value) -> bool {
         match (self, before) {
             (Value::Composite(new), Value::Composite(old)) => {
                 new.len() == old.len() && new.iter().zip(old).all(|(new, old)| new.refines(old))
             }
-            _ => self == before || *before == Value::Scalar(None),
+            (_, Value::Poison) | (Value::Scalar(_), Value::Undefined) => true,
+            _ => self == before,
         }
     }
 
     fn scalar(self) -> Option<u32> {
-        let Value::Scalar(lane) = self else { panic!("{self:?} is no scalar") };
-        lane
+        match self {
+            Value::Scalar(lane) => Some(lane),
+            Value::Undefined | Value::Poison => None,
+            Value::Composite(_) => panic!("{self:?} is no scalar"),
+        }
     }
 
     fn parts(self) -> Vec<Value> {

@@ -61,8 +61,11 @@ impl Outcome {
     /// Checks that the output stores what the input does, under all of the same decorations.
     pub fn runs_alike(self) -> Self {
         for seed in 0..6 {
-            let (before, after) =
-                (interpret::run(&self.input.words, seed), interpret::run(&self.output, seed));
+            let Some(before) = interpret::run(&self.input.words, seed) else {
+                assert!(seed % 2 == 1, "the input branches on poison that it has not loaded");
+                continue;
+            };
+            let after = interpret::run(&self.output, seed).expect("no new branch on poison");
             assert_eq!(before.len(), after.len(), "{:#?}", self.lines(""));
             for (before, after) in before.iter().zip(&after) {
                 let both = before.decorations.as_ref().zip(after.decorations.as_ref());
