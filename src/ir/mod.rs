@@ -51,8 +51,8 @@ pub struct Operation {
     /// It carries attributes or decorations that we do not model, so it is neither merged nor looked
     /// through. Its positions may fold in place, and it goes if it is dead.
     pub annotated: bool,
-    /// The module cannot be written, or is not valid, without it. It stays even if it is dead, and its results keep
-    /// their uses. A literal is still known to be one.
+    /// The module cannot be written, or is not valid, without it. It stays even if it is dead, and its
+    /// results keep their uses. A literal is still known to be one.
     pub kept: bool,
     pub op: Op,
     /// Only [`Op::Opaque`] has regions.

@@ -1,5 +1,6 @@
 //! What we know of ops that we do not model, by their names.
 
+use super::token::Token;
 use crate::ir::RegionTraits;
 
 /// Facts about an opaque op. The default assumes nothing.
@@ -18,6 +19,12 @@ pub struct Known {
     pub lists_types: bool,
     /// We do not know the habits of its dialect, whose name the ops in its regions may leave out.
     pub has_own_dialect: bool,
+    /// Its dialect is not one whose parsers are known to take only the liberties that this file lists.
+    pub is_foreign: bool,
+    /// A name in its header that is in scope may also, or only, name an argument of an isolated region.
+    pub may_shadow: bool,
+    /// Its brackets may hold affine expressions, whose parser tells operands apart by their `%name` alone.
+    pub may_have_subscripts: bool,
 }
 
 impl Known {
@@ -32,6 +39,7 @@ impl Known {
         let is_ours =
             matches!((dialect, short), ("func" | "cf" | "arith" | "math", _) | ("", "return" | "call"));
         let is_mask = name == "vector.mask";
+        let is_foreign = !(is_open || is_module || is_ours || is_surveyed(dialect));
         Known {
             traits: RegionTraits {
                 captures: is_open,
@@ -43,6 +51,8 @@ impl Known {
             is_function,
             has_body: is_function
                 || is_mask
+                || is_module
+                || name == "memref.alloca_scope"
                 || assigns_arguments && short != "index_switch"
                 || is_structured && matches!(short, "forall" | "parallel"),
             assigns_arguments: assigns_arguments || is_mask,
@@ -51,19 +61,39 @@ impl Known {
                 ("" | "func", "return") | ("scf" | "affine" | "vector", "yield")
             ),
             has_own_dialect: !(is_open || is_module || is_ours || matches!(dialect, "llvm" | "gpu")),
+            is_foreign,
+            may_shadow: is_foreign && !is_function || name == "emitc.expression",
+            may_have_subscripts: is_foreign
+                || dialect == "affine" && !matches!(short, "apply" | "min" | "max" | "for" | "if" | "yield"),
         }
     }
 }
 
-/// Whether only certain ops may stand in the op's regions, or its operands' names are their arguments too.
+/// The other dialects of MLIR 22 whose custom forms were gone through.
+fn is_surveyed(dialect: &str) -> bool {
+    matches!(dialect, "llvm" | "gpu" | "spirv" | "omp" | "acc" | "async" | "emitc" | "tosa" | "sparse_tensor")
+        || matches!(dialect, "index" | "complex" | "bufferization" | "ub" | "ptr" | "quant" | "shard" | "mpi")
+        || matches!(dialect, "nvvm" | "nvgpu" | "rocdl" | "amdgpu" | "xegpu" | "xevm" | "ml_program")
+        || matches!(dialect, "amx" | "x86vector" | "arm_neon" | "arm_sme" | "arm_sve")
+}
+
+/// The token that an op which is not foreign takes for an optional operand or attribute, if it comes right
+/// after `text`.
+pub fn optional_end(name: &str, text: &str) -> Option<Token> {
+    match name {
+        "vector.print" | "nvgpu.device_async_create_group" if text == name => Some(Token::Value),
+        "nvvm.barrier" if !text.contains("->") => Some(Token::String),
+        _ => None,
+    }
+}
+
+/// Whether only certain ops may stand in the op's regions.
 fn restricts_contents(dialect: &str, short: &str) -> bool {
     match dialect {
         "scf" => short == "forall.in_parallel",
         "emitc" => short == "expression",
         "spirv" => short == "SpecConstantOperation",
-        "acc" | "omp" => {
-            short.starts_with("atomic.") || matches!(short, "wsloop" | "simd" | "distribute" | "taskloop")
-        }
+        "acc" | "omp" => short.starts_with("atomic."),
         _ => false,
     }
 }

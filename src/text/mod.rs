@@ -3,6 +3,7 @@
 //! [`read`] makes an [`Ir`](crate::ir::Ir) and a [`Source`], which says where each part stood. [`write`]
 //! splices the changes to that `Ir` into the text, and copies everything else.
 
+mod boundary;
 mod comments;
 mod dialects;
 mod number;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::boundary::Tail;
 use super::spelling::Speller;
 use super::token::{Cursor, Token};
 use crate::ir::{Ir, OpId, Value};
@@ -41,6 +42,8 @@ pub(super) struct Namespace {
     pub next_number: u32,
     /// The others: `%name_N` and large numbers.
     pub reserved: Vec<Extent>,
+    /// The names that are used before their definition.
+    pub early: Vec<Extent>,
 }
 
 pub(super) const LARGE_NUMBER: u32 = 1 << 30;
@@ -77,6 +80,11 @@ impl Extent {
         self.start == self.end
     }
 
+    /// Whether the block with this extent has a label, or else comes right after a brace.
+    pub fn follows_label(self, text: &str) -> bool {
+        text[..self.start as usize].ends_with(':')
+    }
+
     pub fn contains(self, offset: u32) -> bool {
         (self.start..self.end).contains(&offset)
     }
@@ -98,6 +106,11 @@ pub(super) struct OpText {
     pub end: u32,
     /// The place of its first operand in [`Source::uses`].
     pub first_use: u32,
+    /// Where the token after it starts, unless its tail is closed.
+    pub follower: u32,
+    pub tail: Tail,
+    /// Whether it has operands in brackets that may hold affine expressions.
+    pub has_subscripts: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -189,12 +202,17 @@ impl Source {
         })
     }
 
-    fn outside_regions(&self, ir: &Ir, op: OpId) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn outside_regions(&self, ir: &Ir, op: OpId) -> impl Iterator<Item = Range<usize>> {
         let text = self.ops[op.index()];
         let regions = ir[op].regions.iter().map(|region| self.regions[region.index()]);
         let starts = [text.name].into_iter().chain(regions.clone().map(|region| region.end));
         let ends = regions.map(|region| region.start).chain([text.location]);
         starts.zip(ends).map(|(start, end)| start as usize..end as usize)
+    }
+
+    /// Whether `value` is one of the input's.
+    pub(super) fn has_read(&self, value: Value) -> bool {
+        value.index() < self.values.len()
     }
 
     pub(super) fn slice(&self, extent: Extent) -> &str {

@@ -77,6 +77,8 @@ pub enum Token {
     Equal,
     #[token("->")]
     Arrow,
+    #[token("=>")]
+    FatArrow,
     #[token("-")]
     Minus,
     #[regex(r"[+*?|/]|\.\.\.")]
@@ -150,7 +152,7 @@ impl<'a> Cursor<'a> {
     /// Whether the last token calls for another.
     #[inline]
     pub fn is_mid_phrase(&self) -> bool {
-        matches!(self.previous, Token::Comma | Token::Equal | Token::Colon | Token::Arrow)
+        matches!(self.previous, Token::Comma | Token::Equal | Token::Colon | Token::Arrow | Token::FatArrow)
     }
 
     /// A cursor at the next token.
@@ -173,6 +175,11 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn slice(&self) -> &'a str {
         self.lexer.slice()
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &'a str {
+        self.lexer.source()
     }
 
     pub fn previous_slice(&self) -> &'a str {

@@ -5,6 +5,7 @@ mod command;
 mod files;
 mod limits;
 mod parts;
+mod readback;
 mod refusals;
 mod support;
 mod unrolling;

@@ -26,7 +26,6 @@ fn messages_name_the_cause() {
     let texts = [
         "x.y \"open",
         "x.y ;",
-        "x.y { %a = arith.constant 1 : i8 b = x.z }",
         "func.func @f() { retrun }",
         "x.y (",
         "x.y { %a = x.z : i8",
@@ -48,7 +47,7 @@ fn messages_name_the_cause() {
         "%a = arith.constant 1 : f32",
         "%a = arith.constant dense<[1, 2]> : vector<3xi8>",
         "%a = arith.constant dense<\"0x010203\"> : vector<2xi8>",
-        "%a = x.y %b = vector.extract %a[0] : vector<4xf32>",
+        "%a = x.y %b = vector.extract %a[0] : f32",
         "%a = x.y %b = \"vector.shuffle\"(%a, %a) : (vector<2xi8>, vector<2xi8>) -> vector<2xi8>",
         "%a = x.y : i8 \"x.z\"(%a) : () -> ()",
     ];
@@ -61,8 +60,6 @@ fn messages_name_the_cause() {
         1:5: this string does not end on its line
     x.y ;
         1:5: unexpected character ';'
-    x.y { %a = arith.constant 1 : i8 b = x.z }
-        1:34: expected an operation, but found `b =`
     func.func @f() { retrun }
         1:18: retrun is no op of builtin or func, so it needs the name of its dialect
     x.y (
@@ -105,13 +102,49 @@ fn messages_name_the_cause() {
         1:21: these elements do not have the shape of vector<3xi8>
     %a = arith.constant dense<"0x010203"> : vector<2xi8>
         1:27: 3 bytes do not fill vector<2xi8>
-    %a = x.y %b = vector.extract %a[0] : vector<4xf32>
-        1:51: expected `from`, but the input ends
+    %a = x.y %b = vector.extract %a[0] : f32
+        1:41: expected `from`, but the input ends
     %a = x.y %b = "vector.shuffle"(%a, %a) : (vector<2xi8>, vector<2xi8>) -> vector<2xi8>
         1:15: invalid vector.shuffle: it needs the attribute `mask`
     %a = x.y : i8 "x.z"(%a) : () -> ()
         1:27: there are 0 types for 1 operands
     "#);
+}
+
+#[test]
+fn the_syntax_of_older_mlir_is_named_where_it_stands() {
+    for (op, place, today) in [
+        ("vector.extract %v[0] : vector<4xf32>", "vector<4xf32>", "`: TYPE from vector<4xf32>`"),
+        ("vector.extract %v[0] {a = 1 : i8} : !v loc(unknown)", "!v", "`: TYPE from !v`"),
+        ("vector.extract %v[0 : i32] : vector<4xf32>", ":", "no type"),
+        ("vector.insert %x, %v[0 : i32] : f32 into !v", ":", "no type"),
+        ("vector.interleave %v, %v : !v", "!v", "`: !v -> TYPE`"),
+        ("vector.reduction \"add\", %v : !v into f32", "\"add\"", "`<add>`"),
+        ("vector.reduction <minf>, %v : !v into f32", "minf", "`minimumf`"),
+        (
+            "vector.outerproduct %v, %v {kind = #vector.kind<maxf>} : !v, !v",
+            "#vector.kind<maxf>",
+            "`maximumf`",
+        ),
+        ("vector.multi_reduction <add>, %v [0] : !v to f32", "[", "accumulator"),
+        ("\"vector.extract\"(%v) {position = [0]} : (!v) -> f32", "position", "`static_position"),
+        ("\"vector.shuffle\"(%v, %v) <{mask = [0, 1, 2, 3]}> : (!v, !v) -> !v", "mask", "`array<i64"),
+    ] {
+        let text = format!("!v = vector<4xf32>\nfunc.func @f(%v: !v, %x: f32) {{\n%r = {op}\nreturn }}");
+        let error = verified(&text).unwrap_err();
+        let (message, span) = (error.to_string(), error.span().unwrap());
+        assert!(message.contains("older MLIR") && message.contains(today), "{op}: {message}");
+        assert!(span.to_string().starts_with("3:") && &text[span.range()] == place, "{op}: {span}");
+    }
+    for op in [
+        "vector.extract %v[0] : vector<2xf32> form vector<2x2xf32>",
+        "vector.extract %v[0] : vector<2xf32> from",
+    ] {
+        assert!(
+            !verified(&format!("%v = x.v\n%r = {op}")).unwrap_err().to_string().contains("older"),
+            "{op}"
+        );
+    }
 }
 
 const SEEDS: [&str; 3] = [

@@ -106,6 +106,7 @@ impl Machine<'_> {
         for (number, &region) in ir[op].regions.iter().enumerate().rev() {
             if let Some(&block) = ir[region].blocks.first() {
                 self.define_inputs(ir[block].arguments.iter().copied(), key((event, "region", number)))?;
+                self.define_shadows(&ir[block].arguments)?;
                 stack.push(Frame { block, next: 0, then: Then::Nothing });
             }
         }

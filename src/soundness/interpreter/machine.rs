@@ -70,6 +70,21 @@ impl<'a> Machine<'a> {
         values.enumerate().map(define).collect()
     }
 
+    /// Gives each argument that is named after an operand of its op that operand. The reader takes such a
+    /// name for an argument or for the operand itself, by what else the region uses, so both must run alike.
+    pub fn define_shadows(&mut self, arguments: &[Value]) -> Result<(), Stop> {
+        let ir = self.body.ir;
+        for &argument in arguments {
+            let fits = |&outer: &Value| ir[outer].ty.zip(ir[argument].ty).is_none_or(|(a, b)| a == b);
+            if let Some(held) =
+                ir[argument].named_after.filter(fits).and_then(|outer| self.values.get(&outer))
+            {
+                self.define(argument, held.clone())?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn define_arguments(&mut self, arguments: &[Value]) -> Result<(), Stop> {
         for (number, &value) in arguments.iter().enumerate() {
             let ty = self.body.ir[value].ty;

@@ -70,7 +70,8 @@ impl Reader<'_> {
                 }
                 // `ub.poison <value>`, or a later MLIR's `<{name = value}>` or `name = value`.
                 let token = self.cursor.token;
-                if token == Token::Less || token == Token::Word && self.cursor.next().token == Token::Equal {
+                let is_setting = token == Token::Word && !matches!(blank, Op::Vscale);
+                if token == Token::Less || is_setting && self.cursor.next().token == Token::Equal {
                     return Err(Failure::UNMODELLED);
                 }
             }

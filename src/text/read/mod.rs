@@ -1,16 +1,17 @@
 //! Reads MLIR text in one pass. Open regions are on a stack of its own, so nothing recurses on their depth.
 
 mod attributes;
-mod boundary;
 mod complete;
 mod constant;
 mod counted;
 mod custom;
 mod data_layout;
 mod failure;
+mod guesses;
 mod interner;
 mod mask;
 mod modelled;
+mod older;
 mod opaque;
 mod region;
 mod scope;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::failure::{Failure, Result};
+use self::guesses::Guesses;
 use self::modelled::Draft;
 use self::opaque::HeaderName;
 use self::region::Frame;
@@ -34,6 +36,7 @@ use crate::ir::{Ir, OpId, RegionId, Type};
 use crate::limits;
 
 pub use self::data_layout::declared_layout;
+pub(super) use self::types::scalar_kind;
 
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
 pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
@@ -56,7 +59,7 @@ pub fn read_part(text: String, first: usize, is_last: bool) -> Option<(Ir, Sourc
     } else {
         let is_at_rest = reader.frame.is_plain() && !reader.cursor.is_mid_phrase();
         (is_at_rest && reader.surroundings() == surroundings).then_some(())?;
-        reader.require_all_defined().ok()?;
+        reader.settle_names().ok()?;
     }
     reader.assign_data_layouts();
     let Reader { ir, source, .. } = reader;
@@ -97,6 +100,7 @@ struct Reader<'a> {
     /// The regions around it, outermost first.
     outer: Vec<Frame<'a>>,
     scope: Scope<'a>,
+    guesses: Guesses,
     /// The result lists and the headers of the ops that are open, outermost first.
     results: Vec<ResultName>,
     header: Vec<HeaderName>,
@@ -136,6 +140,7 @@ impl<'a> Reader<'a> {
             frame: Frame::top(),
             outer: Vec::new(),
             scope: Scope::new(text, ops),
+            guesses: Guesses::default(),
             results: Vec::new(),
             header: Vec::new(),
             draft: Draft::default(),
@@ -177,7 +182,12 @@ impl<'a> Reader<'a> {
             return Err(self.unclosed_region());
         }
         self.link_successors()?;
-        self.require_all_defined()
+        self.settle_names()
+    }
+
+    fn settle_names(&mut self) -> Result {
+        self.require_all_defined()?;
+        self.settle_guesses()
     }
 
     fn surroundings(&self) -> Surroundings {
@@ -195,7 +205,8 @@ impl<'a> Reader<'a> {
             let after_name = self.cursor.clone();
             match self.modelled(&head, blank) {
                 Err(failure) if failure.is_unmodelled() => self.cursor = after_name,
-                outcome => return outcome,
+                Err(failure) => return Err(self.older_syntax(&head, blank).unwrap_or(failure)),
+                Ok(()) => return Ok(()),
             }
         }
         self.opaque(head)

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::scope::{Mark, Mention};
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Type};
+use crate::text::boundary::{self, Body, Preceding, Tail};
 use crate::text::dialects::{Known, is_short_op_name};
-
 use crate::text::token::Token;
 
 /// An opaque op that is being read. It waits in a frame while one of its regions is.
@@ -19,9 +19,11 @@ pub struct OpenOp<'a> {
     pub first_name: usize,
     recent_name: usize,
     /// Whether some name since its latest region may be an argument.
-    pub has_new_names: bool,
+    has_new_names: bool,
     /// The number of brackets that are open.
-    pub depth: usize,
+    depth: usize,
+    /// What its header said of its latest region. Generic form leaves no doubt.
+    pub body: Body,
     /// How far the scope had got when it began.
     pub began: Mark,
     /// After a symbol or an arrow, an unknown op can have names that are no values at all.
@@ -38,9 +40,17 @@ pub struct HeaderName {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Operand,
+    /// An operand, unless it names an argument that shadows the value: it stands where one can be declared.
+    Binder,
     Argument,
     /// Not in scope: an argument if a region takes it, and else an operand that is defined later.
     Undecided,
+}
+
+impl Role {
+    fn is_operand(self) -> bool {
+        matches!(self, Role::Operand | Role::Binder)
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -59,36 +69,22 @@ impl<'a> Reader<'a> {
             recent_name: first_name,
             has_new_names: false,
             depth: 0,
+            body: Body::Certain,
             began: self.scope.mark(),
             may_declare: false,
         };
         if head.is_generic {
             return self.generic_start(op);
         }
-        self.require_plausible_name(&head, id)?;
-        if known.lists_types && self.cursor.token == Token::Value && !self.at_result_list(&op) {
+        if !(head.name.contains('.') || self.frame.has_default_dialect || is_short_op_name(head.name)) {
+            return Err(lacks_dialect(&head));
+        }
+        if known.lists_types && self.cursor.token == Token::Value && !self.at_boundary(&op, None) {
             self.operands_with_types()?;
         } else if head.name == "scf.for" {
             self.loop_header(&op)?;
         }
         self.custom_rest(op)
-    }
-
-    /// Refuses what would no longer read as an op once the modelled ops before it are gone.
-    fn require_plausible_name(&self, head: &Head, op: OpId) -> Result {
-        if !(self.frame.has_default_dialect || head.name.contains('.') || is_short_op_name(head.name)) {
-            let message =
-                format!("{} is no op of builtin or func, so it needs the name of its dialect", head.name);
-            return Err(Failure::syntax(head.name_extent.range(), message));
-        }
-        let follows_modelled = || self.ir.ops[..op.index()].last().is_some_and(|last| last.op != Op::Opaque);
-        if matches!(self.cursor.token, Token::Comma | Token::Equal) && follows_modelled() {
-            return Err(Failure::syntax(
-                head.name_extent.range(),
-                format!("expected an operation, but found `{} {}`", head.name, self.cursor.slice()),
-            ));
-        }
-        Ok(())
     }
 
     /// Reads on after a region.
@@ -175,17 +171,23 @@ impl<'a> Reader<'a> {
     /// Reads syntax that we do not know, up to a region or to where the next op seems to start.
     fn custom_rest(&mut self, mut op: OpenOp<'a>) -> Result {
         loop {
-            if op.depth == 0 && self.at_boundary(&op) {
-                return self.end_opaque(op, self.cursor.passed);
+            if op.depth == 0 && self.at_boundary(&op, None) {
+                return self.end_custom(op, None);
             }
             match self.cursor.token {
-                Token::Value => op.has_new_names |= self.header_name(&op)? != Role::Operand,
+                Token::Value => op.has_new_names |= !self.header_name(&op)?.is_operand(),
                 Token::Label => self.successor()?,
-                Token::OpenBrace if self.at_region(&op) => return self.custom_region(op),
+                Token::OpenBrace => match self.region_at_brace(&op) {
+                    Some(body) => return self.custom_region(OpenOp { body, ..op }),
+                    None => {
+                        op.depth += 1;
+                        self.cursor.bump();
+                    }
+                },
                 Token::Word if op.depth == 0 && self.cursor.slice() == "loc" => {
-                    let location = self.skip_location()?;
-                    if self.at_boundary(&op) {
-                        return self.end_opaque(op, location);
+                    let location = Some(self.skip_location()?);
+                    if self.at_boundary(&op, location) {
+                        return self.end_custom(op, location);
                     }
                 }
                 Token::Word if takes_parameters(self.cursor.slice()) => {
@@ -199,7 +201,7 @@ impl<'a> Reader<'a> {
                 Token::End | Token::Invalid => return Err(self.expected("a closing bracket")),
                 token => {
                     match token {
-                        Token::OpenParen | Token::OpenBracket | Token::OpenBrace => op.depth += 1,
+                        Token::OpenParen | Token::OpenBracket => op.depth += 1,
                         Token::CloseParen | Token::CloseBracket | Token::CloseBrace => {
                             op.depth =
                                 op.depth.checked_sub(1).ok_or_else(|| self.expected("an operation"))?;
@@ -213,8 +215,45 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the token, which is in none of the brackets of `op`, starts what comes after `op`.
+    #[inline]
+    fn at_boundary(&self, op: &OpenOp, location: Option<usize>) -> bool {
+        // In `affine.for %i = max ...`, `max` is no op.
+        let is_counter = || {
+            self.awaits_counter(op)
+                && location.is_none()
+                && boundary::op_after_results(self.cursor.clone())
+                    .is_some_and(|it| !boundary::is_sure_name(&it))
+        };
+        boundary::is_boundary(&self.cursor, &SoFar { reader: self, op, location }) && !is_counter()
+    }
+
+    fn awaits_counter(&self, op: &OpenOp) -> bool {
+        op.known.assigns_arguments && self.ir[op.id].regions.is_empty()
+    }
+
+    /// If the `{` at the cursor opens a region: how far the header said so.
+    fn region_at_brace(&self, op: &OpenOp) -> Option<Body> {
+        let keyword = if self.cursor.previous == Token::Word { self.cursor.previous_slice() } else { "" };
+        let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
+        let is_case =
+            op.known.traits.runs_once && (keyword == "default" || self.cursor.previous == Token::Int);
+        let body = match keyword {
+            "attributes" => return None,
+            _ if op.depth > 0 => Body::Possible,
+            _ if lacks_body && !op.known.has_own_dialect || is_case => Body::Certain,
+            "else" | "do" => Body::Awaited,
+            _ if lacks_body || op.has_new_names => Body::Awaited,
+            _ => Body::Possible,
+        };
+        boundary::is_region(self.cursor.next(), body).then_some(body)
+    }
+
     fn header_name(&mut self, op: &OpenOp) -> Result<Role> {
         let is_assigned = self.cursor.previous == Token::Equal && !op.may_declare;
+        let is_introduced = op.known.may_shadow
+            && (self.cursor.previous == Token::Arrow || self.cursor.previous_slice() == "as");
+        self.source.ops[op.id.index()].has_subscripts |= op.depth > 0 && op.known.may_have_subscripts;
         let mut mention = self.mention()?;
         if op.known.assigns_arguments {
             self.skip_location()?;
@@ -232,7 +271,7 @@ impl<'a> Reader<'a> {
         } else if op.known.assigns_arguments {
             if assigns { Role::Argument } else { Role::Operand }
         } else if is_assigned || mention.member > 0 || self.scope.is_defined(mention.name) {
-            Role::Operand
+            if is_introduced || assigns || is_typed && op.depth > 0 { Role::Binder } else { Role::Operand }
         } else {
             mention.may_dangle = assigns || op.may_declare;
             Role::Undecided
@@ -243,25 +282,42 @@ impl<'a> Reader<'a> {
 
     /// Opens a region, whose arguments are the header's new names unless its first block has a label.
     fn custom_region(&mut self, mut op: OpenOp<'a>) -> Result {
-        let mut arguments = Vec::new();
+        let (mut arguments, mut suspects) = (Vec::new(), Vec::new());
         if self.cursor.next().token != Token::Label {
             // An unknown loop may name the arguments of its condition and its body once.
             let shares = !op.has_new_names && !op.known.traits.captures && self.ir[op.id].regions.len() == 1;
             let mut seen = FxHashSet::default();
             for name in &mut self.header[if shares { op.first_name } else { op.recent_name }..] {
-                if name.role != Role::Operand && (op.known.is_isolated || seen.insert(name.mention.name)) {
+                if !name.role.is_operand() && (op.known.is_isolated || seen.insert(name.mention.name)) {
                     if name.role == Role::Undecided {
                         self.scope.doubt(name.mention);
                     }
                     arguments.push(name.mention);
                 }
-                if name.role == Role::Undecided {
-                    name.role = Role::Argument;
+                match name.role {
+                    Role::Undecided => name.role = Role::Argument,
+                    Role::Operand | Role::Binder if op.known.may_shadow => suspects.push(*name),
+                    _ => {}
                 }
             }
         }
         (op.recent_name, op.has_new_names) = (self.header.len(), false);
-        self.open_region(op, &arguments)
+        self.open_region(op, &arguments)?;
+        // An op that declares some arguments declares them all.
+        suspects.retain(|name| arguments.is_empty() || name.role == Role::Binder);
+        suspects.iter().for_each(|name| self.suspect_of_shadowing(&name.mention));
+        Ok(())
+    }
+
+    /// Ends an op in unknown syntax, and notes what that reading rests on.
+    fn end_custom(&mut self, op: OpenOp, location: Option<usize>) -> Result {
+        let tail = match location {
+            None if self.awaits_counter(&op) => Tail::Unfinished,
+            _ => SoFar { reader: self, op: &op, location }.tail(),
+        };
+        let text = &mut self.source.ops[op.id.index()];
+        (text.tail, text.follower) = (tail, self.cursor.start() as u32);
+        self.end_opaque(op, location.unwrap_or(self.cursor.passed))
     }
 
     fn end_opaque(&mut self, op: OpenOp, location: usize) -> Result {
@@ -274,6 +330,40 @@ impl<'a> Reader<'a> {
         self.header.truncate(op.first_name);
         self.end_op(&op.head, op.id, location)
     }
+}
+
+/// What has been read of an op in unknown syntax.
+struct SoFar<'r, 'a> {
+    reader: &'r Reader<'a>,
+    op: &'r OpenOp<'r>,
+    location: Option<usize>,
+}
+
+impl Preceding for SoFar<'_, '_> {
+    fn tail(&self) -> Tail {
+        self.location.map_or_else(|| Tail::before(&self.reader.cursor), |_| Tail::Location)
+    }
+
+    fn indentation(&self) -> Option<usize> {
+        let has_default_dialect =
+            self.reader.frame.op.as_ref().is_some_and(|outer| outer.known.has_own_dialect);
+        has_default_dialect.then(|| boundary::indentation(self.reader.text, self.op.head.start).len())
+    }
+
+    fn is_at_top(&self) -> bool {
+        self.reader.outer.is_empty()
+    }
+}
+
+#[cold]
+fn lacks_dialect(head: &Head) -> Failure {
+    let name = head.name;
+    let message = if name == "func" {
+        "this is the syntax of an older MLIR; `func` is now `func.func`".to_owned()
+    } else {
+        format!("{name} is no op of builtin or func, so it needs the name of its dialect")
+    };
+    Failure::syntax(head.name_extent.range(), message)
 }
 
 /// An op names all of its results or none.

@@ -94,6 +94,7 @@ impl<'a> Reader<'a> {
         self.frame.reach = self.frame.reach.min(frame.reach);
         let Some(op) = frame.op else { return Ok(()) };
         self.ir[frame.region].traits.captures |= frame.reach < depth && !op.known.is_isolated;
+        self.keep_opening(&op, frame.region);
         self.resume(op)
     }
 

@@ -1,5 +1,6 @@
 //! Resolves `%names` to values, also where the use comes before the definition.
 
+use super::guesses::keep;
 use super::interner::Interner;
 use super::types::outline;
 use super::{Failure, Head, Reader, Result};
@@ -40,11 +41,12 @@ struct Name {
     noted_in: u32,
 }
 
+/// The values that a name stands for, and the depth of the region that defines them.
 #[derive(Clone, Copy)]
-struct Binding {
-    first: Value,
-    count: u32,
-    depth: u32,
+pub struct Binding {
+    pub first: Value,
+    pub count: u32,
+    pub depth: u32,
 }
 
 /// `%name` or `%name:count`, where it is defined.
@@ -113,7 +115,19 @@ impl Scope<'_> {
     }
 
     pub fn is_defined(&self, name: NameId) -> bool {
-        self.names[name.0 as usize].binding.is_some()
+        self.binding(name).is_some()
+    }
+
+    pub fn binding(&self, name: NameId) -> Option<Binding> {
+        self.names[name.0 as usize].binding
+    }
+
+    /// Gives `name` a meaning until the open region closes.
+    #[inline]
+    pub fn bind(&mut self, name: NameId, binding: Binding) {
+        let hidden = self.names[name.0 as usize].binding.replace(binding);
+        self.shadowed.extend(hidden.map(|hidden| (self.defined.len(), hidden)));
+        self.defined.push(name);
     }
 
     pub fn has_forward_since(&self, mark: Mark) -> bool {
@@ -244,19 +258,17 @@ impl Reader<'_> {
         first: Value,
     ) -> Result {
         let depth = self.outer.len() as u32;
-        let name = &mut self.scope.names[id.0 as usize];
-        if name.binding.is_some_and(|known| known.depth >= self.frame.shadows_below) {
-            return Err(Failure::syntax(
-                extent.range(),
-                format!("{} is defined twice", &self.text[extent.range()]),
-            ));
+        if let Some(hidden) = self.scope.binding(id) {
+            if hidden.depth >= self.frame.shadows_below && !self.is_guessed(hidden.first) {
+                let message = format!("{} is defined twice", &self.text[extent.range()]);
+                return Err(Failure::syntax(extent.range(), message));
+            }
+            self.guesses.hidden.push((self.frame.region, hidden.first));
         }
         let binding = Binding { first, count, depth };
-        self.scope
-            .shadowed
-            .extend(name.binding.replace(binding).map(|hidden| (self.scope.defined.len(), hidden)));
-        self.scope.defined.push(id);
+        self.scope.bind(id, binding);
 
+        let name = &mut self.scope.names[id.0 as usize];
         let mut text = ValueText { name: extent, ..ValueText::UNNAMED };
         if let Some((latest, at)) = name.latest {
             text.previous = at;
@@ -296,9 +308,13 @@ impl Reader<'_> {
                 self.ir[op].operands[operand] = value;
                 self.source.uses[self.source.ops[op.index()].first_use as usize + operand].value = value;
                 self.capture_up_from(op);
-            } else {
+                if let Some(namespace) = self.source.namespaces.last_mut() {
+                    namespace.early.push(self.source.values[value.index()].name);
+                }
+            } else if can_be_a_use {
                 // If the name was a use of this value, the value must stay, under this name.
-                self.ir[self.frame.region].traits.frozen |= can_be_a_use;
+                self.ir[self.frame.region].traits.frozen = true;
+                keep(&mut self.ir, self.frame.op.map(|op| op.id));
             }
         }
         Ok(())
@@ -313,23 +329,27 @@ impl Reader<'_> {
         }
         let value = Value::new(binding.first.index() + mention.member as usize);
         if let Some(used) = mention.ty {
-            let known = *self.ir[value].ty.get_or_insert(used);
-            if known != used {
-                self.reconcile(op, mention, known, used)?;
-            }
+            self.use_as(op, mention.extent, value, used)?;
         }
         Ok(value)
     }
 
+    /// Gives `value` the type as which `op` uses it `at` some place, unless it has another.
+    #[inline]
+    pub(super) fn use_as(&mut self, op: OpId, at: Extent, value: Value, used: Type) -> Result {
+        let known = *self.ir[value].ty.get_or_insert(used);
+        if known == used { Ok(()) } else { self.reconcile(op, at, known, used) }
+    }
+
     #[cold]
-    fn reconcile(&mut self, op: OpId, mention: &Mention, known: Type, used: Type) -> Result {
+    fn reconcile(&mut self, op: OpId, at: Extent, known: Type, used: Type) -> Result {
         if outline(known) == outline(used) {
             self.ir[op].op = Op::Opaque;
             return Ok(());
         }
         let name =
             Cursor::new(self.text, self.source.ops[op.index()].name as usize).slice().trim_matches('"');
-        Err(Failure::invalid(mention.extent.range(), name, Problem::Mismatch { known, used }))
+        Err(Failure::invalid(at.range(), name, Problem::Mismatch { known, used }))
     }
 
     pub(super) fn require_all_defined(&mut self) -> Result {

@@ -1,19 +1,28 @@
 //! Writes a new op. A copy is written from the text of its original, with its own names and contents.
 
 use super::op::Printer;
+use super::plan::needs_label;
+use super::readback::Seam;
 use super::{Line, Writer};
 use crate::ir::{BlockId, OpId, Origin, Value};
+use crate::text::boundary::Tail;
 use crate::text::source::Extent;
 
 /// What is left to write of the copies that are open.
 enum Step<'a> {
     /// Text of an original, whose lines have this indentation before their own.
     Text(Extent, &'a str),
-    Operand(Value, u32),
+    Operand(OpId, u32),
+    /// The definition of a block's argument, whose name ended here in the original.
+    Argument(Value, u32),
+    /// The label of a block that has no ops.
+    Label(BlockId),
     /// The ops of a copied block from this one on.
     Ops(BlockId, usize),
     /// The end of a block: back to this much indentation.
     Outdent(usize),
+    /// The end of a copy in unknown syntax, which started here in the output.
+    Seam(OpId, usize),
 }
 
 impl<'a> Writer<'a> {
@@ -34,7 +43,12 @@ impl<'a> Writer<'a> {
                         self.out.push_str(rest.unwrap_or(text));
                     }
                 }
-                Step::Operand(value, end) => {
+                Step::Operand(user, operand) => _ = self.operand(user, operand),
+                Step::Label(block) => self.label(block, Some(Line { indentation: &indentation, ..line })),
+                Step::Seam(op, start) => {
+                    self.seams.push(Seam { op, start: Some(start), end: self.out.len() })
+                }
+                Step::Argument(value, end) => {
                     self.names.write(&mut self.out, value);
                     self.keep_token_apart(end as usize);
                 }
@@ -59,6 +73,7 @@ impl<'a> Writer<'a> {
         let (ir, source) = (self.ir, self.source);
         let input = ir.input_op(op);
         let text = source.ops[input.index()];
+        let start = self.out.len();
         self.names.write_results(&mut self.out, ir[op].results);
         if !matches!(ir[op].origin, Origin::CopyOf(_)) {
             let annotations = ir[op].annotated.then(|| source.annotations.get(&input)).flatten();
@@ -71,12 +86,23 @@ impl<'a> Writer<'a> {
             return;
         }
 
-        let operands = source.uses_of(ir, input).iter().zip(&ir[op].operands);
-        let operands = operands.map(|(used, &value)| (used.extent, Step::Operand(value, used.extent.end)));
+        if text.tail != Tail::Closed {
+            steps.push(Step::Seam(op, start));
+        }
+        let operands = (0..).zip(source.uses_of(ir, input));
+        let mut holes: Vec<_> = operands.map(|(at, used)| (used.extent, Step::Operand(op, at))).collect();
         let blocks = |op: OpId| ir[op].regions.iter().flat_map(|&region| &ir[region].blocks);
-        let bodies = blocks(input).zip(blocks(op));
-        let bodies = bodies.map(|(original, &copy)| (source.blocks[original.index()], Step::Ops(copy, 0)));
-        let mut holes: Vec<_> = operands.chain(bodies).collect();
+        for (&original, &copy) in blocks(input).zip(blocks(op)) {
+            let extent = source.blocks[original.index()];
+            if extent.follows_label(&source.text) {
+                for (original, &copy) in ir[original].arguments.iter().zip(&ir[copy].arguments) {
+                    let name = source.values[original.index()].name;
+                    holes.push((name, Step::Argument(copy, name.end)));
+                }
+            }
+            let is_bare = needs_label(ir, source, copy, original);
+            holes.push((extent, if is_bare { Step::Label(copy) } else { Step::Ops(copy, 0) }));
+        }
         holes.sort_by_key(|(extent, _)| extent.start);
 
         let indentation = self.line_of(input).indentation;

@@ -2,29 +2,35 @@
 
 mod attributes;
 mod copy;
+mod fresh;
 mod names;
 mod op;
 mod plan;
+mod readback;
 mod whole;
 
 use self::names::Names;
 use self::plan::{Change, Edit};
+use self::readback::{Seam, Symbols};
 use super::Source;
 use super::token::{blanks_start, comments, is_line_break};
-use crate::ir::{Ir, OpId};
+use crate::ir::{BlockId, Ir, OpId};
 
 pub use whole::{Description, Descriptions, write_whole};
 
 /// The text of `ir`, which was read from `source` and may have changed since.
 pub fn write(ir: &Ir, source: &Source) -> String {
-    let plan = plan::plan(ir, source);
-    let names = Names::new(ir, source, &plan);
+    let mut plan = plan::plan(ir, source);
+    let mut names = Names::new(ir, source, &plan);
+    let symbols = readback::mend_names(ir, source, &mut plan, &mut names);
     let first_break = source.text.find('\n');
     let ending = if first_break.is_some_and(|at| source.text[..at].ends_with('\r')) { "\r\n" } else { "\n" };
     let mut writer = Writer {
         ir,
         source,
         names,
+        symbols,
+        seams: Vec::new(),
         out: String::with_capacity(source.text.len() + source.text.len() / 4),
         ending,
     };
@@ -36,13 +42,15 @@ pub fn write(ir: &Ir, source: &Source) -> String {
         copied = copied.max(writer.apply(edit, is_last_before_drop));
     }
     writer.out.push_str(&source.text[copied..]);
-    writer.out
+    readback::mend_seams(ir, source, &writer.seams, writer.out, ending)
 }
 
 struct Writer<'a> {
     ir: &'a Ir,
     source: &'a Source,
     names: Names<'a>,
+    symbols: Symbols,
+    seams: Vec<Seam>,
     out: String,
     /// The line ending of the first line.
     ending: &'static str,
@@ -62,6 +70,8 @@ impl<'a> Writer<'a> {
     fn apply(&mut self, edit: &Edit, is_last_before_drop: bool) -> usize {
         let at = edit.at as usize;
         match edit.change {
+            Change::Seam(op) => self.seams.push(Seam { op, start: None, end: self.out.len() }),
+            Change::Label(block) => self.label(block, None),
             Change::Append { op, like } => {
                 let line = self.line_of(like);
                 self.separate(line);
@@ -88,13 +98,34 @@ impl<'a> Writer<'a> {
             }
             Change::Drop { end, is_replaced: false } => return self.close_gap(end as usize),
             Change::Name(op) => self.names.write_results(&mut self.out, self.ir[op].results),
-            Change::Respell { end, value } => {
-                self.names.write(&mut self.out, value);
+            Change::Rename { end, value } => {
+                self.names.write_renamed(&mut self.out, value);
                 self.keep_token_apart(end as usize);
                 return end as usize;
             }
+            Change::Respell { user, operand } => return self.operand(user, operand),
         }
         at
+    }
+
+    /// Writes an operand of an input op or a copy, and returns where the text of the input goes on.
+    fn operand(&mut self, user: OpId, operand: u32) -> usize {
+        let is_symbol = !self.symbols.is_empty() && self.symbols.contains(&(user, operand));
+        self.out.push_str(if is_symbol { "symbol(" } else { "" });
+        self.names.write(&mut self.out, self.ir[user].operands[operand as usize]);
+        self.out.push_str(if is_symbol { ")" } else { "" });
+        let end = self.source.operand_range(self.ir.input_op(user), operand as usize).end;
+        self.keep_token_apart(end);
+        end
+    }
+
+    /// Labels the only block of a region, on a `line` like that of its op unless one is given.
+    fn label(&mut self, block: BlockId, line: Option<Line>) {
+        let holder = self.ir[self.ir[block].region].parent;
+        if let Some(line) = line.or_else(|| holder.map(|holder| self.line_of(holder))) {
+            self.separate(line);
+        }
+        self.out.push_str("^bb0:");
     }
 
     /// Removes the blanks around an op that ended at `end`, and its line if that is left empty.

@@ -2,6 +2,7 @@
 
 use crate::ir::{BlockId, Ir, OpId, Origin, Value};
 use crate::text::Source;
+use crate::text::boundary::Tail;
 
 pub struct Plan {
     /// In the order of the text.
@@ -18,6 +19,10 @@ pub struct Edit {
 /// Changes at one place are made in this order.
 #[derive(Clone, Copy)]
 pub enum Change {
+    /// None, but this op in unknown syntax, which ends here, has a new neighbour.
+    Seam(OpId),
+    /// A label for a block that has lost all its ops.
+    Label(BlockId),
     /// A new op after the text so far, on a line like that of an input op.
     Append {
         op: OpId,
@@ -35,9 +40,14 @@ pub enum Change {
     },
     /// Names for the results of an input op that had none.
     Name(OpId),
-    Respell {
+    /// A new name for the definition of this value, and for the others that shared its name.
+    Rename {
         end: u32,
         value: Value,
+    },
+    Respell {
+        user: OpId,
+        operand: u32,
     },
 }
 
@@ -54,9 +64,9 @@ pub fn plan(ir: &Ir, source: &Source) -> Plan {
     for (index, text) in source.ops.iter().enumerate() {
         let op = OpId::new(index);
         if plan.is_live[index] {
-            for (used, &value) in source.uses_of(ir, op).iter().zip(&ir[op].operands) {
+            for (operand, (used, &value)) in (0..).zip(source.uses_of(ir, op).iter().zip(&ir[op].operands)) {
                 if used.value != value {
-                    plan.push(used.extent.start, Change::Respell { end: used.extent.end, value });
+                    plan.push(used.extent.start, Change::Respell { user: op, operand });
                 }
             }
         } else if text.start >= dropped_until {
@@ -69,21 +79,26 @@ pub fn plan(ir: &Ir, source: &Source) -> Plan {
         }
     }
     plan.name_used_results(ir, source);
-    plan.edits.sort_by_key(|edit| {
-        let rank = match edit.change {
-            Change::Respell { .. } | Change::Name(_) | Change::Drop { .. } => 3,
-            Change::Insert(_) => 2,
-            Change::KeepComments { .. } => 1,
-            Change::Append { .. } => 0,
-        };
-        u64::from(edit.at) << 2 | rank
-    });
+    plan.sort();
     plan
 }
 
 impl Plan {
-    fn push(&mut self, at: u32, change: Change) {
+    pub fn push(&mut self, at: u32, change: Change) {
         self.edits.push(Edit { at, change });
+    }
+
+    pub fn sort(&mut self) {
+        self.edits.sort_by_key(|edit| {
+            let rank = match edit.change {
+                Change::Seam(_) | Change::Label(_) => 0,
+                Change::Append { .. } => 1,
+                Change::KeepComments { .. } => 2,
+                Change::Insert(_) => 3,
+                Change::Drop { .. } | Change::Name(_) | Change::Rename { .. } | Change::Respell { .. } => 4,
+            };
+            u64::from(edit.at) << 3 | rank
+        });
     }
 
     /// Puts each new op where the op that it replaces stood, as far as their order allows.
@@ -108,10 +123,34 @@ impl Plan {
                     self.push(end, Change::Append { op, like: above.unwrap_or(ir.input_op(op)) });
                 }
             }
+            if let Some(above) = above {
+                self.note_seam(source, above, new, below);
+            }
             if let Some(below) = below {
                 self.is_live[below.index()] = true;
             }
             above = below;
+        }
+        match above {
+            Some(last) if source.ops[last.index()].end < source.blocks[block.index()].end => {
+                self.note_seam(source, last, &[], None)
+            }
+            None if needs_label(ir, source, block, block) => {
+                self.push(source.blocks[block.index()].start, Change::Label(block))
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes the end of `above` if that was guessed from a neighbour that no longer follows it as it did.
+    #[inline]
+    fn note_seam(&mut self, source: &Source, above: OpId, new: &[OpId], below: Option<OpId>) {
+        let text = &source.ops[above.index()];
+        let is_as_before = |below: OpId| {
+            source.ops[below.index()].start == text.follower && source.unnamed.binary_search(&below).is_err()
+        };
+        if text.tail != Tail::Closed && !(new.is_empty() && below.is_some_and(is_as_before)) {
+            self.push(text.end, Change::Seam(above));
         }
     }
 
@@ -129,6 +168,15 @@ impl Plan {
             }
         }
     }
+}
+
+/// Whether `block`, which is or copies `original`, would vanish without a label: in generic form, empty
+/// braces hold no block.
+pub fn needs_label(ir: &Ir, source: &Source, block: BlockId, original: BlockId) -> bool {
+    let is_generic = |op: OpId| source.text[source.ops[op.index()].name as usize..].starts_with('"');
+    ir[block].ops.is_empty()
+        && !source.blocks[original.index()].follows_label(&source.text)
+        && ir[ir[original].region].parent.is_some_and(is_generic)
 }
 
 /// The op of `block` that is or holds `op`.
