@@ -272,7 +272,12 @@ fn extract_of_transpose(term: Term) -> Option<Expr> {
             None => {}
         }
     }
-    Some(positioned(Op::Extract, &[term.arg(0).arg(0)], &moved, term.ty()))
+    // LLVM takes a dynamic index only in the last dimension.
+    let lowers = |path: &Path| {
+        path.iter().take(order.len().saturating_sub(1)).all(|step| matches!(step, Step::Static(_)))
+    };
+    (lowers(&moved) || !lowers(&path))
+        .then(|| positioned(Op::Extract, &[term.arg(0).arg(0)], &moved, term.ty()))
 }
 
 /// Drops an earlier insert whose lanes this one covers. Inserts in between stay, in their order.

@@ -58,7 +58,8 @@ fn is_listed(term: Term) -> bool {
 fn shuffle_of_poison(term: Term) -> Option<Expr> {
     let Op::Shuffle(mask) = term.op() else { return None };
     let (left, right) = (term.arg(0), term.arg(1));
-    if left.is_poison() == right.is_poison() {
+    // An n-D shuffle with -1 in its mask does not lower to LLVM.
+    if left.is_poison() == right.is_poison() || term.ty().rank() > 1 && !mask.contains(&Position::POISON) {
         return None;
     }
     let split = left.ty().dims().first().map_or(1, |dim| dim.size as i64);
