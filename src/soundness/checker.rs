@@ -105,7 +105,7 @@ fn definitions(module: &Module) -> Vec<(String, RegionId)> {
     regions.filter(|&(_, region)| !ir[region].blocks.is_empty()).collect()
 }
 
-fn body(module: &Module, region: RegionId) -> Body<'_> {
+pub(super) fn body(module: &Module, region: RegionId) -> Body<'_> {
     Body::new(module.ir(), region, |op| (module.op_name(op), module.blanked(op)))
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use super::scramble::scrambled;
 use crate::ir::Type;
 
 /// A random function that is valid MLIR. It prints as `func.func @f`.
@@ -21,6 +22,8 @@ pub struct Program {
     pub(super) types: Arc<[Type]>,
     pub(super) body: Vec<Statement>,
     pub(super) results: Vec<usize>,
+    /// The seed of the order of its blocks, if it is written [`scrambled`].
+    pub(super) scrambling: Option<u64>,
 }
 
 /// An op with its regions, or a group of blocks.
@@ -36,7 +39,7 @@ pub(super) struct Statement {
 
 impl Program {
     pub(super) fn empty() -> Self {
-        Program { types: Arc::new([]), body: Vec::new(), results: Vec::new() }
+        Program { types: Arc::new([]), body: Vec::new(), results: Vec::new(), scrambling: None }
     }
 
     /// The number of ops, without terminators.
@@ -73,7 +76,11 @@ impl Program {
 
         let argument = |(number, &value): (usize, &usize)| format!("%a{number}: {}", self.types[value]);
         let arguments = list(printer.arguments.iter().enumerate().map(argument));
-        format!("func.func @{name}({arguments}) -> ({types}) {{\n{}}}\n", printer.text)
+        let body = match self.scrambling {
+            Some(seed) => scrambled(&printer.text, seed),
+            None => printer.text,
+        };
+        format!("func.func @{name}({arguments}) -> ({types}) {{\n{body}}}\n")
     }
 }
 
@@ -101,7 +108,12 @@ impl Statement {
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<usize>)> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
-        let Some((before, after)) = rest?.split_once('%') else { return Some((rest.take()?, None)) };
+        let text = rest.take()?;
+        let is_number = |&at: &usize| text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+        let Some(at) = text.match_indices('%').map(|(at, _)| at).find(is_number) else {
+            return Some((text, None));
+        };
+        let (before, after) = (&text[..at], &text[at + 1..]);
         let (number, after) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
         rest = Some(after);
         Some((before, number.parse().ok()))

@@ -31,6 +31,7 @@ impl Program {
         for &value in self.body.iter().flat_map(|statement| &statement.results).chain(&self.results) {
             edits.push(Program { results: vec![value], ..self.clone() });
         }
+        edits.extend(self.scrambling.map(|_| Program { scrambling: None, ..self.clone() }));
         for (at, &statement) in statements.iter().enumerate() {
             let inner = statement.parts.iter().flat_map(|(_, inner)| inner.clone()).collect();
             edits.extend([Vec::new(), inner].map(|replacement| self.replace(at, replacement)));

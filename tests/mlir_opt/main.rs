@@ -1,9 +1,11 @@
-//! Checks against the real `mlir-opt-22`, or the program that `MLIR_OPT` names. They fail without it.
+//! Checks against the real `mlir-opt-22` and `mlir-runner-22`, or the programs that `MLIR_OPT` and `MLIR_RUNNER`
+//! name. They fail without them.
 
 mod agreement;
 #[path = "../programs/built.rs"]
 mod built;
 mod constants;
+mod generated;
 mod mutate;
 mod tool;
 

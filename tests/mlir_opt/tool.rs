@@ -1,7 +1,7 @@
-//! Runs `mlir-opt`.
+//! Runs `mlir-opt` and `mlir-runner`.
 
-use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 pub const SEPARATOR: &str = "\n// -----\n";
@@ -15,26 +15,47 @@ pub fn run(flags: &[&str], input: &str) -> Result<String, String> {
 
 /// For each program, whether it is accepted; `None` if it makes `mlir-opt` crash.
 pub fn verdicts(programs: &[String]) -> Vec<Option<bool>> {
-    let marked = programs.iter().enumerate().map(|(at, text)| format!("{text}\n\"case.{at}\"() : () -> ()"));
-    let done = finish(&["--split-input-file"], &marked.collect::<Vec<_>>().join(SEPARATOR));
+    outputs(&[], programs).into_iter().map(|outcome| outcome.map(|output| output.is_some())).collect()
+}
+
+/// For each program, its output unless it is refused; `None` if it makes `mlir-opt` crash.
+pub fn outputs(flags: &[&str], programs: &[String]) -> Vec<Option<Option<String>>> {
+    let done = finish(&[&["--split-input-file"], flags].concat(), &programs.join(SEPARATOR));
     if matches!(done.status.code(), Some(0 | 1)) {
         let output = String::from_utf8_lossy(&done.stdout);
-        let marks =
-            output.split("\"case.").skip(1).map(|rest| rest.split('"').next().unwrap().parse().unwrap());
-        let accepted: HashSet<usize> = marks.collect();
-        (0..programs.len()).map(|at| Some(accepted.contains(&at))).collect()
+        let pieces = output.split(SEPARATOR.trim()).map(str::trim);
+        let outcomes: Vec<_> =
+            pieces.map(|piece| Some((!piece.is_empty()).then(|| piece.to_owned()))).collect();
+        assert_eq!(outcomes.len(), programs.len(), "{}", String::from_utf8_lossy(&done.stderr));
+        outcomes
     } else if programs.len() == 1 {
         vec![None]
     } else {
-        programs.chunks(programs.len().div_ceil(4)).flat_map(verdicts).collect()
+        programs.chunks(programs.len().div_ceil(4)).flat_map(|chunk| outputs(flags, chunk)).collect()
     }
 }
 
+/// What the `main` of a module in the LLVM dialect prints, unless it cannot be compiled or dies.
+pub fn execute(module: &str) -> Option<String> {
+    let library = setting("MLIR_RUNNER_UTILS", "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1");
+    assert!(Path::new(&library).exists(), "cannot find {library}");
+    let flags = ["--entry-point-result=void", "--shared-libs", &library];
+    let done = pipe(&setting("MLIR_RUNNER", "mlir-runner-22"), &flags, module);
+    done.status.success().then(|| String::from_utf8_lossy(&done.stdout).into_owned())
+}
+
+fn setting(variable: &str, default: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| default.to_owned())
+}
+
 fn finish(flags: &[&str], input: &str) -> Output {
-    let program = std::env::var("MLIR_OPT").unwrap_or_else(|_| "mlir-opt-22".to_owned());
-    let mut command = Command::new(&program);
-    command.args(["--allow-unregistered-dialect", "--mlir-disable-threading"]).args(flags);
-    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let flags = [&["--allow-unregistered-dialect", "--mlir-disable-threading"], flags].concat();
+    pipe(&setting("MLIR_OPT", "mlir-opt-22"), &flags, input)
+}
+
+fn pipe(program: &str, flags: &[&str], input: &str) -> Output {
+    let mut command = Command::new(program);
+    command.args(flags).env("LLVM_DISABLE_SYMBOLIZATION", "1");
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
     // It reads all of its input before it writes.

@@ -50,6 +50,14 @@ fn what_depends_on_a_declared_layout_is_unknown() {
 }
 
 #[test]
+fn a_subscript_is_the_same_as_a_dimension_and_as_a_symbol() {
+    let load = |subscript| format!("%r = affine.load %m[{subscript}] : memref<8xf32>");
+    let check = |after| between("%m: memref<8xf32>, %i: index", "f32", &load("%i + 1"), &load(after));
+    assert!(check("symbol(%i) + 1").holds());
+    assert!(!check("symbol(%i) + 2").holds());
+}
+
+#[test]
 fn one_misplaced_bit_is_found_even_with_one_trial() {
     let extract = |lane| {
         parse(&function(

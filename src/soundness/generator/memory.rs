@@ -9,6 +9,9 @@ use crate::ir::{Bits, Dim, Memory, MemoryKind, Type, TypeKind};
 pub const MAKERS: &[(usize, Maker)] =
     &[(14, load_or_store), (10, masked_load_or_store), (8, gather_or_scatter), (40, transfer), (4, cast)];
 
+/// Accesses whose pitfalls only MLIR's own parser and lowering can show.
+pub const PITFALL_MAKERS: &[(usize, Maker)] = &[(10, affine_load), (14, narrow_access)];
+
 /// No trial's vscale is larger.
 const MAX_VSCALE: u64 = 5;
 
@@ -243,6 +246,50 @@ fn mask_dims(map: &[Option<usize>], vector: Type) -> Vec<Dim> {
     let mut dims: Vec<_> = map.iter().zip(vector.dims()).filter(|(dim, _)| dim.is_some()).collect();
     dims.sort();
     dims.into_iter().map(|(_, &dim)| dim).collect()
+}
+
+/// Neighbouring elements that a vector would pack, reached one by one.
+fn narrow_access(g: &mut Generator) -> Option<()> {
+    let count = g.choices.of(&[2, 4, 8]);
+    let ty = Type::fixed(&[count], Type::int(g.choices.of(&[1, 1, 4, 24])));
+    let base = g.argument(memory_type(MemoryKind::Memref, vec![Some(count + 3)], ty.element()));
+    let (at, value) = (start(g, Some(count + 3), count), g.value(ty));
+    let mask = g.splat(1, ty.with_element(Type::int(1)));
+    let (names, offsets, offsets_type) = if g.choices.percent(60) {
+        let step = g.op(ty.with_element(Type::index()), "vector.step", ty.with_element(Type::index()));
+        (["gather", "scatter"], format!(" [{step}]"), format!(", {}", step.ty))
+    } else {
+        (["expandload", "compressstore"], String::new(), String::new())
+    };
+    let operands = format!("{base}[{at}]{offsets}, {mask}, {value}");
+    let signature = format!("{}{offsets_type}, {}, {ty}", base.ty, mask.ty);
+    if g.choices.percent(50) {
+        made(g.op(ty, format_args!("vector.{} {operands}", names[0]), format_args!("{signature} into {ty}")))
+    } else {
+        made(g.op_with(&[], format_args!("vector.{} {operands}", names[1]), signature))
+    }
+}
+
+/// Its subscripts are symbols, some of them equal. The affine parser gives each name one role.
+fn affine_load(g: &mut Generator) -> Option<()> {
+    let (index, element) = (Type::index(), g.element());
+    let mut symbols = [0, 1].map(|number| g.index_constant(number)).to_vec();
+    for _ in 0..3 {
+        let (left, right) = (g.choices.of(&symbols), g.choices.of(&symbols[..2]));
+        symbols.push(g.op(index, format_args!("arith.addi {left}, {right}"), index));
+    }
+    // The roles go to distinct values, which only folding makes one.
+    let order = g.choices.permutation(symbols.len());
+    let [a, b, c] = [0, 1, 2].map(|at| symbols[order[at]]);
+    let subscripts = match g.choices.below(3) {
+        0 => format!("{a}, {b} + {c}"),
+        1 => format!("{a} + symbol({b}), symbol({c})"),
+        _ => format!("symbol({a}), ({b} * symbol({c})) mod 9"),
+    };
+    // The interpreter does not know what is loaded, so nothing else gets to write the base or use the result.
+    let base = g.name(memory_type(MemoryKind::Memref, vec![Some(9); 2], element));
+    g.op(element, format_args!("affine.load {base}[{subscripts}]"), base.ty);
+    made(g.scope.pop())
 }
 
 /// Forgets some sizes. The next transfer may go through the result.

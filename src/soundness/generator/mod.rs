@@ -16,6 +16,7 @@ mod values;
 use std::fmt::{self, Display};
 
 use choices::Choices;
+pub use values::spell;
 
 use super::program::{Program, Statement, list};
 use crate::ir::Type;
@@ -36,6 +37,7 @@ const FAMILIES: &[(usize, &[(usize, Maker)])] = &[
     (15, arithmetic::MASK_MAKERS),
     (15, reductions::MAKERS),
     (20, memory::MAKERS),
+    (8, memory::PITFALL_MAKERS),
     (25, control::MAKERS),
 ];
 
@@ -106,7 +108,7 @@ impl Generator {
     fn program(mut self) -> Program {
         let most = self.choices.of(&[3, 6, 6, 10, 10, 20]);
         self.steps(2, most);
-        let mut program = Program { types: self.types.into(), body: self.body, results: Vec::new() };
+        let mut program = Program { types: self.types.into(), body: self.body, ..Program::empty() };
         let mut used = vec![false; program.types.len()];
         program
             .statements()
@@ -119,6 +121,7 @@ impl Generator {
             age == 0 || self.choices.percent(if used[value] { 4 } else { 80 })
         };
         program.results = defined.enumerate().filter(is_kept).map(|(_, &value)| value).take(12).collect();
+        program.scrambling = self.choices.percent(40).then(|| self.choices.below(256) as u64);
         program
     }
 

@@ -262,7 +262,8 @@ impl Generator {
     }
 }
 
-fn spell(bits: &Bits, element: Type) -> String {
+/// The literal of one lane.
+pub fn spell(bits: &Bits, element: Type) -> String {
     match *element.kind() {
         TypeKind::Int(1, _) => (*bits == Bits::ONE).to_string(),
         TypeKind::Int(_, Signedness::Unsigned) => bits.to_biguint().to_string(),

@@ -132,6 +132,8 @@ impl Opaque {
         // Printers differ in spacing, and in whether they spell out a dialect.
         let attributes = text.split_once(rest).map_or(text, |(_, after)| after);
         let attributes: String = attributes.split_whitespace().collect();
+        // A subscript has the same value as a dimension and as a symbol.
+        let attributes = if dialect == "affine" { attributes.replace("symbol(%)", "%") } else { attributes };
         let signature = if role == Role::Return { key("return") } else { key((dialect, rest, attributes)) };
         Opaque { name: name.to_owned(), role, signature }
     }

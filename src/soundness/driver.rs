@@ -1,0 +1,214 @@
+//! Makes a generated function runnable: a caller that gives it inputs and prints what is defined of its outputs.
+
+use std::fmt::Write;
+
+use super::checker::body;
+use super::generator::spell;
+use super::interpreter::{self, Array, Buffers, Datum, Lane, Role, Storage, Trial, each_point, width};
+use super::program::{Program, list};
+use crate::ir::{Bits, FloatFormat, MemoryKind, Signedness, Type, TypeKind};
+use crate::module::Module;
+
+/// The trials that are tried in turn. They have no poison, and most have small dynamic sizes.
+const TRIALS: [usize; 4] = [3, 1, 7, 11];
+const MAX_CELLS: usize = 1024;
+
+/// A [`Program`] with a caller, for MLIR's own lowerings and `mlir-runner`.
+///
+/// ```
+/// use lanefold::soundness::Program;
+///
+/// let driver = (0..).find_map(|seed| Program::generate(seed).driver("f")).unwrap();
+/// assert!(driver.caller.contains("func.func @run_f()"));
+/// lanefold::Module::parse(driver.function + &driver.caller)?.verify()?;
+/// # Ok::<(), lanefold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Driver {
+    /// The program, as `@NAME`.
+    pub function: String,
+    /// `@run_NAME` and its globals. It prints each lane of the results, with 0 for those that may be anything,
+    /// and then each element of the memrefs.
+    pub caller: String,
+    /// The numbers that it prints according to the reference interpreter.
+    pub expected: Vec<i64>,
+}
+
+impl Program {
+    /// A driver for the program under this name. There is none if the program is undefined on the inputs that
+    /// are tried, has effects of its own, or takes a type that a CPU has no plain value of.
+    pub fn driver(&self, name: &str) -> Option<Driver> {
+        let function = self.named(name);
+        let module = Module::parse(&*function).ok()?;
+        let (ir, region) = (module.ir(), module.ir()[module.functions().first()?.1].regions[0]);
+        let body = body(&module, region);
+        let types = ir.types(ir[ir[region].blocks[0]].arguments.iter().copied())?;
+        let (trial, trace) = TRIALS.into_iter().find_map(|number| {
+            let mut trial = Trial::new(0, number);
+            (trial.vscale, trial.aliased) = (1, false);
+            let trace = interpreter::run(&body, trial, None);
+            trace.stop.is_none().then_some((trial, trace))
+        })?;
+        let role = |op| body.opaque(op).map(|op| op.role);
+        let exit = trace.events.iter().find(|event| role(event.op) != Some(Role::Reads))?;
+        (role(exit.op) == Some(Role::Return) && !trace.used_vscale && !trace.guess_spread).then_some(())?;
+
+        let mut caller =
+            Caller { name, trial, globals: String::new(), text: String::new(), expected: Vec::new() };
+        for (at, (argument, &ty)) in trace.arguments.iter().zip(&types).enumerate() {
+            match argument {
+                Datum::Array(array) => caller.constant(at, array)?,
+                Datum::Storage(storage) => caller.buffer(at, storage, ty)?,
+                Datum::Untyped(_) => return None,
+            }
+        }
+        let results = list(self.results.iter().map(|&value| self.types[value]));
+        let names =
+            if self.results.is_empty() { String::new() } else { format!("%r:{} = ", self.results.len()) };
+        let arguments = list((0..types.len()).map(|at| format!("%a{at}")));
+        caller.line(format_args!("{names}call @{name}({arguments}) : ({}) -> ({results})", list(&types)));
+        for (at, result) in exit.operands.iter().enumerate().filter(|(_, result)| !result.guessed) {
+            if let Datum::Array(array) = &result.datum
+                && is_plain(array.ty)
+            {
+                caller.print_result(at, array);
+            }
+        }
+        for (at, argument) in trace.arguments.iter().enumerate() {
+            if let Datum::Storage(storage) = argument {
+                caller.print_buffer(at, storage, &exit.memory)?;
+            }
+        }
+        let Caller { globals, text, expected, .. } = caller;
+        Some(Driver {
+            function,
+            caller: format!("{globals}func.func @run_{name}() {{\n{text}  return\n}}\n"),
+            expected,
+        })
+    }
+}
+
+struct Caller<'a> {
+    name: &'a str,
+    trial: Trial,
+    globals: String,
+    text: String,
+    expected: Vec<i64>,
+}
+
+impl Caller<'_> {
+    fn line(&mut self, line: std::fmt::Arguments) {
+        writeln!(self.text, "  {line}").expect("a string takes any text");
+    }
+
+    /// Defines argument `at`.
+    fn constant(&mut self, at: usize, array: &Array) -> Option<()> {
+        let (ty, flat) = (Some(array.ty).filter(|&ty| is_plain(ty))?, flat_type(array));
+        self.line(format_args!("%flat{at} = arith.constant {} : {flat}", dense(&array.lanes, ty.element())?));
+        match ty.is_vector() {
+            true => self.line(format_args!("%a{at} = vector.shape_cast %flat{at} : {flat} to {ty}")),
+            false => self.line(format_args!("%a{at} = vector.extract %flat{at}[0] : {ty} from {flat}")),
+        }
+        Some(())
+    }
+
+    /// Defines argument `at` as a view of a global.
+    fn buffer(&mut self, at: usize, storage: &Storage, ty: Type) -> Option<()> {
+        let (element, shape) = (ty.memory()?.element, &storage.shape);
+        (storage.kind == MemoryKind::Memref && is_plain(element) && !element.is_vector()).then_some(())?;
+        let cells = self.cells(storage, &Buffers::new())?;
+        let (global, flat) = (format!("@{}_{at}", self.name), format!("memref<{}x{element}>", cells.len()));
+        self.globals += &format!("memref.global {global} : {flat} = {}\n", dense(&cells, element)?);
+        let sized =
+            format!("memref<{}{element}>", shape.iter().map(|size| format!("{size}x")).collect::<String>());
+        let strides = list((1..=shape.len()).map(|dim| shape[dim..].iter().product::<usize>()));
+        let view = format!("offset: [0], sizes: [{}], strides: [{strides}]", list(shape));
+        self.line(format_args!("%flat{at} = memref.get_global {global} : {flat}"));
+        self.line(format_args!(
+            "%view{at} = memref.reinterpret_cast %flat{at} to {view} : {flat} to {sized}"
+        ));
+        self.line(format_args!("%a{at} = memref.cast %view{at} : {sized} to {ty}"));
+        Some(())
+    }
+
+    fn cells(&self, storage: &Storage, memory: &Buffers) -> Option<Vec<Lane>> {
+        (storage.shape.iter().product::<usize>() <= MAX_CELLS).then_some(())?;
+        let (cells, mut lanes) = (memory.get(&storage.cells.key).unwrap_or(&storage.cells), Vec::new());
+        each_point(&storage.shape, |at| {
+            lanes.push(cells.get(&self.trial, at));
+            Ok::<(), ()>(())
+        })
+        .ok()?;
+        Some(lanes)
+    }
+
+    fn print_result(&mut self, at: usize, array: &Array) {
+        let (ty, flat) = (array.ty, flat_type(array));
+        let (mask, words) = (flat.with_element(Type::int(1)), flat.with_element(Type::int(64)));
+        let cast = if ty.is_vector() { "shape_cast" } else { "broadcast" };
+        self.line(format_args!("%lanes{at} = vector.{cast} %r#{at} : {ty} to {flat}"));
+        let value = self.widen(format!("%lanes{at}"), flat);
+        let defined = list(array.lanes.iter().map(|lane| word(lane).is_some()));
+        self.line(format_args!("%mask{at} = arith.constant dense<[{defined}]> : {mask}"));
+        self.line(format_args!("%zeros{at} = arith.constant dense<0> : {words}"));
+        self.line(format_args!("%shown{at} = arith.select %mask{at}, {value}, %zeros{at} : {mask}, {words}"));
+        self.line(format_args!("vector.print %shown{at} : {words}"));
+        self.expected.extend(array.lanes.iter().map(|lane| word(lane).unwrap_or(0)));
+    }
+
+    /// It gives up if a cell may be anything, as a store of packed lanes could put that anywhere.
+    fn print_buffer(&mut self, at: usize, storage: &Storage, memory: &Buffers) -> Option<()> {
+        let words: Vec<i64> = self.cells(storage, memory)?.iter().map(word).collect::<Option<_>>()?;
+        let (count, element) = (words.len(), storage.cells.element);
+        self.line(format_args!("affine.for %i = 0 to {count} {{"));
+        self.line(format_args!("%cell = memref.load %flat{at}[%i] : memref<{count}x{element}>"));
+        let value = self.widen("%cell".into(), element);
+        self.line(format_args!("vector.print {value} : i64\n  }}"));
+        self.expected.extend(words);
+        Some(())
+    }
+
+    /// The name of the bits of `value`, extended to 64 in each lane.
+    fn widen(&mut self, mut value: String, mut ty: Type) -> String {
+        while ty.element() != Type::int(64) {
+            let (op, bits) = match ty.element().kind() {
+                TypeKind::Float(format) => ("bitcast", format.width()),
+                TypeKind::Index => ("index_cast", 64),
+                _ => ("extui", 64),
+            };
+            let wider = ty.with_element(Type::int(bits));
+            self.line(format_args!("{value}_{op} = arith.{op} {value} : {ty} to {wider}"));
+            (value, ty) = (format!("{value}_{op}"), wider);
+        }
+        value
+    }
+}
+
+/// Whether a CPU has values of this type, with lanes that fit in a word.
+fn is_plain(ty: Type) -> bool {
+    use FloatFormat::*;
+    let is_number = matches!(
+        ty.element().kind(),
+        TypeKind::Int(_, Signedness::Signless) | TypeKind::Index | TypeKind::Float(F16 | F32 | F64)
+    );
+    is_number && width(ty) <= 64 && !ty.is_scalable()
+}
+
+fn flat_type(array: &Array) -> Type {
+    Type::fixed(&[array.lanes.len() as u64], array.ty.element())
+}
+
+fn bits(lane: &Lane) -> Option<&Bits> {
+    if let Lane::Bits(bits) = lane { Some(bits) } else { None }
+}
+
+fn word(lane: &Lane) -> Option<i64> {
+    bits(lane)?.to_signed(64)
+}
+
+fn dense(lanes: &[Lane], element: Type) -> Option<String> {
+    let items: Vec<String> =
+        lanes.iter().map(|lane| Some(spell(bits(lane)?, element))).collect::<Option<_>>()?;
+    Some(format!("dense<[{}]>", list(items)))
+}
