@@ -20,6 +20,19 @@ func.func @new_results(%m: memref<?x?xf32>, %v: vector<2xindex>) -> (f32, index,
   %r = affine.load %m[%b, %a] : memref<?x?xf32>
   return %r, %p#0, %p#1 : f32, index, index
 }
+// MLIR reads the second subscript as %p#1 too.
+func.func @bare_name_after_a_numbered_one(%m: memref<?x?xf32>, %a: index, %b: index) -> f32 {
+  %v = vector.from_elements %a, %b : vector<2xindex>
+  %p:2 = vector.to_elements %v : vector<2xindex>
+  %r = affine.load %m[%p#1, %p] : memref<?x?xf32>
+  return %r : f32
+}
+func.func @list_of_operands(%a: index, %b: index) -> index {
+  %v = vector.from_elements %a, %b : vector<2xindex>
+  %p:2 = vector.to_elements %v : vector<2xindex>
+  %r = affine.linearize_index [%p#1, %p#0] by (4, 8) : index
+  return %r : index
+}
 func.func @other_brackets_and_ops(%m: memref<?xf32>, %t: memref<1xi32>, %n: memref<?x?xf32>) -> f32 {
   %c0 = arith.constant 0 : index
   %p:2 = call @two() : () -> (index, index)

@@ -63,8 +63,7 @@ impl Known {
             has_own_dialect: !(is_open || is_module || is_ours || matches!(dialect, "llvm" | "gpu")),
             is_foreign,
             may_shadow: is_foreign && !is_function || name == "emitc.expression",
-            may_have_subscripts: is_foreign
-                || dialect == "affine" && !matches!(short, "apply" | "min" | "max" | "for" | "if" | "yield"),
+            may_have_subscripts: is_foreign || dialect == "affine" && has_subscripts(short),
         }
     }
 }
@@ -75,6 +74,12 @@ fn is_surveyed(dialect: &str) -> bool {
         || matches!(dialect, "index" | "complex" | "bufferization" | "ub" | "ptr" | "quant" | "shard" | "mpi")
         || matches!(dialect, "nvvm" | "nvgpu" | "rocdl" | "amdgpu" | "xegpu" | "xevm" | "ml_program")
         || matches!(dialect, "amx" | "x86vector" | "arm_neon" | "arm_sme" | "arm_sve")
+}
+
+/// Whether the brackets of this op of `affine` hold expressions, and not lists of operands.
+fn has_subscripts(short: &str) -> bool {
+    matches!(short, "load" | "store" | "vector_load" | "vector_store" | "prefetch" | "parallel")
+        || matches!(short, "dma_start" | "dma_wait")
 }
 
 /// The token that an op which is not foreign takes for an optional operand or attribute, if it comes right

@@ -54,6 +54,7 @@ fn operands_that_may_name_arguments_stay_apart() {
     let values = "%a = x.a : i8\n%z = arith.constant 0 : i8\n%b = arith.addi %a, %z : i8\n";
     check_stays(&format!("{values}x.isolated %a, %b {{ x.yield }}"));
     check_stays(&format!("{values}x.isolated (%a -> %b, %z -> %new) {{ x.use %b, %new }}"));
+    check(&format!("{values}x.launch[%b] {{ x.yield }}"), "%a = x.a : i8\nx.launch[%a] { x.yield }");
     check(&format!("{values}x.loop %i = %b {{ x.use %i }}"), "%a = x.a : i8\nx.loop %i = %a { x.use %i }");
     check(&format!("{values}x.open %b {{ x.use %a, %b }}"), "%a = x.a : i8\nx.open %a { x.use %a, %a }");
 }

@@ -30,9 +30,6 @@ impl Reader<'_> {
         let Some(outer) = self.scope.binding(mention.name).filter(|outer| outer.depth < depth) else {
             return;
         };
-        if mention.member > 0 {
-            return;
-        }
         self.guesses.shadowed.push((region, outer.first));
         let Some(&entry) = self.ir[region].blocks.first().filter(|_| outer.count <= MAX_SHADOWED_VALUES)
         else {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::scope::{Mark, Mention};
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Type};
+use crate::limits;
 use crate::text::boundary::{self, Body, Preceding, Tail};
 use crate::text::dialects::{Known, is_short_op_name};
 use crate::text::token::Token;
@@ -22,12 +23,22 @@ pub struct OpenOp<'a> {
     has_new_names: bool,
     /// The number of brackets that are open.
     depth: usize,
+    /// The outermost `[` or `{` that is open. Indices and sizes stand there, and no arguments.
+    indices: Option<Indices>,
     /// What its header said of its latest region. Generic form leaves no doubt.
     pub body: Body,
     /// How far the scope had got when it began.
     pub began: Mark,
     /// After a symbol or an arrow, an unknown op can have names that are no values at all.
     may_declare: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Indices {
+    /// How many brackets are open around it.
+    depth: usize,
+    /// Where its names start in [`Reader::header`].
+    first_name: usize,
 }
 
 /// A `%name` outside the regions of an opaque op.
@@ -40,6 +51,8 @@ pub struct HeaderName {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Operand,
+    /// An operand that may also name an argument, if the op declares none.
+    Suspect,
     /// An operand, unless it names an argument that shadows the value: it stands where one can be declared.
     Binder,
     Argument,
@@ -49,7 +62,7 @@ pub enum Role {
 
 impl Role {
     fn is_operand(self) -> bool {
-        matches!(self, Role::Operand | Role::Binder)
+        matches!(self, Role::Operand | Role::Suspect | Role::Binder)
     }
 }
 
@@ -69,6 +82,7 @@ impl<'a> Reader<'a> {
             recent_name: first_name,
             has_new_names: false,
             depth: 0,
+            indices: None,
             body: Body::Certain,
             began: self.scope.mark(),
             may_declare: false,
@@ -179,11 +193,9 @@ impl<'a> Reader<'a> {
                 Token::Label => self.successor()?,
                 Token::OpenBrace => match self.region_at_brace(&op) {
                     Some(body) => return self.custom_region(OpenOp { body, ..op }),
-                    None => {
-                        op.depth += 1;
-                        self.cursor.bump();
-                    }
+                    None => self.open_bracket(&mut op),
                 },
+                Token::OpenParen | Token::OpenBracket => self.open_bracket(&mut op),
                 Token::Word if op.depth == 0 && self.cursor.slice() == "loc" => {
                     let location = Some(self.skip_location()?);
                     if self.at_boundary(&op, location) {
@@ -201,10 +213,10 @@ impl<'a> Reader<'a> {
                 Token::End | Token::Invalid => return Err(self.expected("a closing bracket")),
                 token => {
                     match token {
-                        Token::OpenParen | Token::OpenBracket => op.depth += 1,
                         Token::CloseParen | Token::CloseBracket | Token::CloseBrace => {
                             op.depth =
                                 op.depth.checked_sub(1).ok_or_else(|| self.expected("an operation"))?;
+                            op.indices = op.indices.filter(|indices| indices.depth < op.depth);
                         }
                         Token::Symbol | Token::Arrow => op.may_declare = op.known.has_own_dialect,
                         _ => {}
@@ -213,6 +225,14 @@ impl<'a> Reader<'a> {
                 }
             }
         }
+    }
+
+    fn open_bracket(&mut self, op: &mut OpenOp) {
+        if self.cursor.token != Token::OpenParen {
+            op.indices.get_or_insert(Indices { depth: op.depth, first_name: self.header.len() });
+        }
+        op.depth += 1;
+        self.cursor.bump();
     }
 
     /// Whether the token, which is in none of the brackets of `op`, starts what comes after `op`.
@@ -255,6 +275,12 @@ impl<'a> Reader<'a> {
             && (self.cursor.previous == Token::Arrow || self.cursor.previous_slice() == "as");
         self.source.ops[op.id.index()].has_subscripts |= op.depth > 0 && op.known.may_have_subscripts;
         let mut mention = self.mention()?;
+        if let Some(indices) = op.indices.filter(|_| op.known.may_have_subscripts && !op.known.is_foreign) {
+            // MLIR reads `[%p#1, %p]` as the same value twice.
+            let mut before = self.header[indices.first_name..].iter().take(limits::ITERATORS.most as usize);
+            let first = before.find(|name| name.mention.name == mention.name && mention.member == 0);
+            mention.member = first.map_or(mention.member, |name| name.mention.member);
+        }
         if op.known.assigns_arguments {
             self.skip_location()?;
         }
@@ -270,8 +296,16 @@ impl<'a> Reader<'a> {
             Role::Argument
         } else if op.known.assigns_arguments {
             if assigns { Role::Argument } else { Role::Operand }
-        } else if is_assigned || mention.member > 0 || self.scope.is_defined(mention.name) {
-            if is_introduced || assigns || is_typed && op.depth > 0 { Role::Binder } else { Role::Operand }
+        } else if is_assigned || mention.member > 0 {
+            Role::Operand
+        } else if self.scope.is_defined(mention.name) {
+            if !op.known.may_shadow || op.indices.is_some() {
+                Role::Operand
+            } else if is_introduced || assigns || is_typed && op.depth > 0 {
+                Role::Binder
+            } else {
+                Role::Suspect
+            }
         } else {
             mention.may_dangle = assigns || op.may_declare;
             Role::Undecided
@@ -296,7 +330,7 @@ impl<'a> Reader<'a> {
                 }
                 match name.role {
                     Role::Undecided => name.role = Role::Argument,
-                    Role::Operand | Role::Binder if op.known.may_shadow => suspects.push(*name),
+                    Role::Suspect | Role::Binder => suspects.push(*name),
                     _ => {}
                 }
             }
