@@ -2,7 +2,31 @@
 module @known {
   %dead = arith.constant 1 : i32
 }
+gpu.module @kernels {
+  %dead = arith.constant 1 : i32
+}
+func.func @f(%i: index, %c: i1) {
+  scf.index_switch %i
+  default {
+    %dead = arith.constant 1 : i32
+  }
+  memref.alloca_scope {
+    %dead = arith.constant 1 : i32
+  }
+  gpu.warp_execute_on_lane_0(%i)[32] {
+    %dead = arith.constant 1 : i32
+  }
+  %token = async.execute {
+    %dead = arith.constant 1 : i32
+  }
+  emitc.if %c {
+    %dead = arith.constant 1 : i32
+  } else {
+    %dead = arith.constant 1 : i32
+  }
+  return
+}
 test.single_no_terminator_custom_asm_op {
-  %kept = arith.constant 1 : i32
-  %dead = arith.constant 2 : i32
+  %dead = arith.constant 1 : i32
+  %kept = arith.constant 2 : i32
 }

@@ -52,7 +52,8 @@ impl Known {
             has_body: is_function
                 || is_mask
                 || is_module
-                || name == "memref.alloca_scope"
+                || matches!(name, "memref.alloca_scope" | "gpu.module" | "gpu.warp_execute_on_lane_0")
+                || matches!(name, "async.execute" | "emitc.if")
                 || assigns_arguments && short != "index_switch"
                 || is_structured && matches!(short, "forall" | "parallel"),
             assigns_arguments: assigns_arguments || is_mask,

@@ -6,7 +6,7 @@
 use super::opaque::OpenOp;
 use super::scope::{Binding, Mention};
 use super::{Reader, Result};
-use crate::ir::{BlockId, Def, Ir, Op, OpId, RegionId, Value};
+use crate::ir::{Def, Ir, Op, OpId, RegionId, Value};
 use crate::text::boundary::{self, Body};
 use crate::text::token::Cursor;
 
@@ -131,7 +131,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Keeps an op at the start of `region`, which has just closed, if its braces might otherwise come to hold
+    /// Keeps an op of `region`, which has just closed, if its braces might otherwise come to hold
     /// what is read as a dictionary, or to lose their first block.
     pub(super) fn keep_opening(&mut self, op: &OpenOp, region: RegionId) {
         let blocks = &self.ir[region].blocks;
@@ -144,38 +144,39 @@ impl Reader<'_> {
         let has_arguments = self.ir[entry].arguments.first().is_some_and(|&first| !self.is_guessed(first));
         let may_be_empty =
             blocks.len() == 1 && op.body != Body::Possible && (has_arguments || !op.known.is_foreign);
-        if !self.opens_whatever_goes(entry, op.body, may_be_empty) {
-            let first = self.ir[entry].ops.iter().copied().find(|&op| self.may_go(op));
-            keep(&mut self.ir, first);
-        }
-    }
-
-    fn opens_whatever_goes(&self, entry: BlockId, body: Body, may_be_empty: bool) -> bool {
         let mut blocks = vec![entry];
         while let Some(block) = blocks.pop() {
             let ops = &self.ir[block].ops;
-            let leading = ops.iter().take_while(|&&op| self.may_go(op)).count();
+            let (leading, rest) = ops.split_at(ops.iter().take_while(|&&op| self.may_go(op)).count());
             // The body of a loop takes its place once it is unrolled.
-            let loops = ops[..leading].iter().flat_map(|&op| &self.ir[op].regions);
+            let loops = leading.iter().flat_map(|&op| &self.ir[op].regions);
             blocks.extend(loops.filter_map(|&region| self.ir[region].blocks.first()));
-            let opens = match &ops[leading..] {
+            let opens = match rest {
                 [] => may_be_empty || block != entry,
-                [first, rest @ ..] => {
-                    let text = self.source.ops[first.index()];
-                    let start = Cursor::new(self.text, text.start as usize);
-                    if start.range().end < text.end as usize {
-                        boundary::is_region(start, body)
-                    } else {
-                        boundary::is_lone_op(start.slice(), body)
-                            || block == entry && rest.iter().any(|&op| !self.may_go(op))
-                    }
+                [first, later @ ..] => {
+                    let is_followed = block == entry && later.iter().any(|&op| !self.may_go(op));
+                    self.opens_region(*first, is_followed, op.body)
                 }
             };
             if !opens {
-                return false;
+                // The last one, because new ops come before old ones: a second run keeps the same.
+                let instead =
+                    if block == entry { rest.last().copied() } else { self.ir[self.ir[block].region].parent };
+                let kept = leading.last().copied().or(instead);
+                keep(&mut self.ir, kept);
             }
         }
-        true
+    }
+
+    /// Whether braces that start with `op` are read as a region.
+    fn opens_region(&self, op: OpId, is_followed: bool, body: Body) -> bool {
+        let text = self.source.ops[op.index()];
+        let start = Cursor::new(self.text, text.start as usize);
+        if start.range().end < text.end as usize {
+            boundary::is_region(start, body)
+        } else {
+            is_followed || boundary::is_lone_op(start.slice(), body)
+        }
     }
 
     fn may_go(&self, op: OpId) -> bool {

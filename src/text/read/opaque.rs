@@ -256,12 +256,11 @@ impl<'a> Reader<'a> {
     fn region_at_brace(&self, op: &OpenOp) -> Option<Body> {
         let keyword = if self.cursor.previous == Token::Word { self.cursor.previous_slice() } else { "" };
         let lacks_body = op.known.has_body && self.ir[op.id].regions.is_empty();
-        let is_case =
-            op.known.traits.runs_once && (keyword == "default" || self.cursor.previous == Token::Int);
         let body = match keyword {
             "attributes" => return None,
             _ if op.depth > 0 => Body::Possible,
-            _ if lacks_body && !op.known.has_own_dialect || is_case => Body::Certain,
+            _ if lacks_body && !op.known.has_own_dialect => Body::Certain,
+            "default" if op.known.traits.runs_once => Body::Certain,
             "else" | "do" => Body::Awaited,
             _ if lacks_body || op.has_new_names => Body::Awaited,
             _ => Body::Possible,
@@ -299,12 +298,13 @@ impl<'a> Reader<'a> {
         } else if is_assigned || mention.member > 0 {
             Role::Operand
         } else if self.scope.is_defined(mention.name) {
-            if !op.known.may_shadow || op.indices.is_some() {
-                Role::Operand
-            } else if is_introduced || assigns || is_typed && op.depth > 0 {
+            let may_shadow = op.known.may_shadow && op.indices.is_none();
+            if assigns || may_shadow && (is_introduced || is_typed && op.depth > 0) {
                 Role::Binder
-            } else {
+            } else if may_shadow {
                 Role::Suspect
+            } else {
+                Role::Operand
             }
         } else {
             mention.may_dangle = assigns || op.may_declare;
