@@ -16,9 +16,6 @@ func.func @f(%i: index, %c: i1) {
   gpu.warp_execute_on_lane_0(%i)[32] {
     %dead = arith.constant 1 : i32
   }
-  %token = async.execute {
-    %dead = arith.constant 1 : i32
-  }
   emitc.if %c {
     %dead = arith.constant 1 : i32
   } else {

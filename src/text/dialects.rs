@@ -53,7 +53,7 @@ impl Known {
                 || is_mask
                 || is_module
                 || matches!(name, "memref.alloca_scope" | "gpu.module" | "gpu.warp_execute_on_lane_0")
-                || matches!(name, "async.execute" | "emitc.if")
+                || name == "emitc.if"
                 || assigns_arguments && short != "index_switch"
                 || is_structured && matches!(short, "forall" | "parallel"),
             assigns_arguments: assigns_arguments || is_mask,

@@ -27,12 +27,14 @@ fn an_op_without_a_type_is_ended_before_a_new_kind_of_token() {
         "\tx.wait\n\tarith.constant false\n\t\"x.b\"() : () -> ()",
     );
     check("x.wait\n%a = vector.vscale\n%b = x.b\n", "x.wait\n%b = x.b\n");
+    check("x.wait // a\n\0vector.vscale %b = x.b", "x.wait // a\narith.constant false\n\0 %b = x.b");
     check("x.wait : i8\nvector.vscale\n%b = x.b\n", "x.wait : i8\n%b = x.b\n");
     check("x.wait loc(#l)\nvector.vscale\n%b = x.b\n", "x.wait loc(#l)\n%b = x.b\n");
 }
 
 #[test]
 fn two_ops_do_not_become_one() {
+    check_stays("scf.if\n#alias = 1\nx.b");
     check("  x.a on %d = vector.vscale x.b\r\n", "  x.a on loc(unknown)\r\n  x.b\r\n");
     check(
         "x.script {\n  first\n  %d = vector.vscale\n    second\n}",

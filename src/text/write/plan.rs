@@ -146,10 +146,14 @@ impl Plan {
     #[inline]
     fn note_seam(&mut self, source: &Source, above: OpId, new: &[OpId], below: Option<OpId>) {
         let text = &source.ops[above.index()];
+        if text.tail == Tail::Closed {
+            return;
+        }
         let is_as_before = |below: OpId| {
             source.ops[below.index()].start == text.follower && source.unnamed.binary_search(&below).is_err()
         };
-        if text.tail != Tail::Closed && !(new.is_empty() && below.is_some_and(is_as_before)) {
+        let is_no_op = || source.text[text.follower as usize..].starts_with(['#', '!', '{']);
+        if !(new.is_empty() && (below.is_some_and(is_as_before) || is_no_op())) {
             self.push(text.end, Change::Seam(above));
         }
     }

@@ -4,7 +4,7 @@
 use crate::ir::{Ir, OpId};
 use crate::text::boundary::{self, Preceding, Tail};
 use crate::text::dialects::optional_end;
-use crate::text::token::{Cursor, Token};
+use crate::text::token::{Cursor, Token, is_line_break};
 use crate::text::{Known, Source};
 
 /// The end of an op in unknown syntax that has a new neighbour, by offsets in the output.
@@ -32,20 +32,21 @@ pub fn mend_seams(ir: &Ir, source: &Source, seams: &[Seam], out: String, ending:
         let stop =
             if boundary::is_boundary(&next, &op) { op.stop_before(next.token) } else { Some(Stop::Location) };
         let Some(stop) = stop else { continue };
-        let new_line = [ending, boundary::indentation(&out, next.start())];
+        let indentation = boundary::indentation(&out, next.start());
         mended.push_str(&out[copied..seam.end]);
         if stop == Stop::Location && op.tail() != Tail::Location {
             mended.push_str(" loc(unknown)");
         }
-        if next.starts_line() {
-            mended.push_str(&out[seam.end..next.start()]);
-        } else {
-            mended.extend(new_line);
-        }
+        let gap = &out[seam.end..next.start()];
+        let (above, own_line) = match gap.bytes().rposition(is_line_break) {
+            Some(end) => gap.split_at(end + 1),
+            None => (ending, indentation),
+        };
+        mended.push_str(above);
         if stop == Stop::Op {
-            mended.push_str("arith.constant false");
-            mended.extend(new_line);
+            mended.extend([indentation, "arith.constant false", ending]);
         }
+        mended.push_str(own_line);
         copied = next.start();
     }
     if mended.is_empty() { out } else { mended + &out[copied..] }
