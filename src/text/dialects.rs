@@ -44,7 +44,10 @@ impl Known {
             traits: RegionTraits {
                 captures: is_open,
                 runs_once,
-                ordered: is_open || is_function && matches!(dialect, "func" | "llvm" | "gpu" | "spirv"),
+                ordered: is_open
+                    || matches!(dialect, "omp" | "acc")
+                    || name == "gpu.launch"
+                    || is_function && matches!(dialect, "func" | "llvm" | "gpu" | "spirv"),
                 frozen: is_mask || restricts_contents(dialect, short),
             },
             is_isolated: is_module || name == "func.func",

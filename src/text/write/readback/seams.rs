@@ -29,8 +29,10 @@ pub fn mend_seams(ir: &Ir, source: &Source, seams: &[Seam], out: String, ending:
     let (mut mended, mut copied) = (String::new(), 0);
     for seam in seams {
         let (op, next) = (Written { ir, source, out: &out, seam }, Cursor::new(&out, seam.end));
-        let stop =
-            if boundary::is_boundary(&next, &op) { op.stop_before(next.token) } else { Some(Stop::Location) };
+        // After `%a`, an alias `#0` would be read as the number of a result.
+        let is_number = next.token == Token::Hash && next.slice()[1..].parse::<u32>().is_ok();
+        let is_apart = boundary::is_boundary(&next, &op) && !is_number;
+        let stop = if is_apart { op.stop_before(next.token) } else { Some(Stop::Location) };
         let Some(stop) = stop else { continue };
         let indentation = boundary::indentation(&out, next.start());
         mended.push_str(&out[copied..seam.end]);
