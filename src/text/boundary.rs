@@ -64,6 +64,8 @@ pub fn is_boundary(cursor: &Cursor, op: &impl Preceding) -> bool {
     let follows_location = || cursor.starts_line() && op.tail() == Tail::Location;
     match cursor.token {
         Token::CloseBrace | Token::End | Token::OpenMetadata => true,
+        // This spares most operands a look ahead.
+        _ if cursor.is_mid_phrase() => false,
         Token::Value => op_after_results(cursor.clone())
             .is_some_and(|name| if is_sure_name(&name) { may_end() } else { is_apart() }),
         Token::Word if cursor.slice() == "return" => may_end(),

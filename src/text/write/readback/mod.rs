@@ -31,12 +31,12 @@ pub type Symbols = FxHashSet<(OpId, u32)>;
 /// Checks each operand that `plan` writes, and adds the edits that mend those which would be misread.
 pub fn mend_names(ir: &Ir, source: &Source, plan: &mut Plan, names: &mut Names) -> Symbols {
     let mut mender = Mender { ir, source, names, symbols: Symbols::default(), renamed: Vec::new() };
-    let (mut pending, mut last_user) = (Vec::new(), None);
+    let (mut pending, mut checked) = (Vec::new(), FxHashSet::default());
     for edit in &plan.edits {
         match edit.change {
             Change::Respell { user, operand } => {
                 mender.check_use(ir[user].operands[operand as usize], edit.at);
-                if last_user.replace(user) != Some(user) {
+                if source.ops[user.index()].has_subscripts && checked.insert(user) {
                     mender.check_subscripts(user, edit.at);
                 }
             }
@@ -45,8 +45,10 @@ pub fn mend_names(ir: &Ir, source: &Source, plan: &mut Plan, names: &mut Names) 
         }
         while let Some(op) = pending.pop() {
             ir[op].operands.iter().for_each(|&value| mender.check_use(value, edit.at));
-            if matches!(ir[op].origin, Origin::CopyOf(_)) {
-                mender.check_subscripts(op, edit.at);
+            if let Origin::CopyOf(original) = ir[op].origin {
+                if source.ops[original.index()].has_subscripts {
+                    mender.check_subscripts(op, edit.at);
+                }
                 let blocks = ir[op].regions.iter().flat_map(|&region| &ir[region].blocks);
                 pending.extend(blocks.flat_map(|&block| &ir[block].ops));
             }

@@ -15,14 +15,10 @@ struct Subscript {
 }
 
 impl Mender<'_, '_> {
-    #[inline]
     pub(super) fn check_subscripts(&mut self, user: OpId, at: u32) {
-        let input = self.ir.input_op(user);
-        if self.source.ops[input.index()].has_subscripts {
-            for list in self.subscript_lists(input).iter().filter(|list| list.len() > 1) {
-                self.split_shared_names(user, list, at);
-                self.keep_symbols(user, list);
-            }
+        for list in self.subscript_lists(self.ir.input_op(user)).iter().filter(|list| list.len() > 1) {
+            self.split_shared_names(user, list, at);
+            self.keep_symbols(user, list);
         }
     }
 
