@@ -1,6 +1,7 @@
 //! Splices beside ops that `mlir-opt` does not know. Those that it does are in `snapshots/readback`.
 
-use lanefold::canonicalize;
+use lanefold::soundness::{Checker, Verdict};
+use lanefold::{Module, canonicalize};
 
 #[track_caller]
 fn check(before: &str, after: &str) {
@@ -71,6 +72,20 @@ fn an_argument_may_have_another_type_than_the_value_that_it_shadows() {
     };
     check_stays(&text(""));
     assert!(canonicalize(&text(", %o")).unwrap_err().to_string().contains("has type i8, but is used as f32"));
+}
+
+#[test]
+fn the_checker_blames_no_fold_for_a_name_that_is_then_read_otherwise() {
+    for dead in ["arith.addi %o, %o : i8", "arith.negf %a : f32"] {
+        let before = format!(
+            "func.func @f(%o: i8) {{\n%a = arith.constant 1 : i8\nx.y %a {{\n%dead = {dead}\nx.use %a\n}}\nreturn }}"
+        );
+        let after = canonicalize(&before).unwrap();
+        assert!(!after.contains("%dead"));
+        let checked =
+            Checker::new().run(&Module::parse(before).unwrap(), &Module::parse(after).unwrap()).unwrap();
+        assert!(matches!(&checked[..], [only] if !matches!(only.verdict, Verdict::Wrong(_))), "{dead}");
+    }
 }
 
 #[test]

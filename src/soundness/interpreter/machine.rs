@@ -75,12 +75,13 @@ impl<'a> Machine<'a> {
     pub fn define_shadows(&mut self, arguments: &[Value]) -> Result<(), Stop> {
         let ir = self.body.ir;
         for &argument in arguments {
-            let fits = |&outer: &Value| ir[outer].ty.zip(ir[argument].ty).is_none_or(|(a, b)| a == b);
-            if let Some(held) =
-                ir[argument].named_after.filter(fits).and_then(|outer| self.values.get(&outer))
-            {
-                self.define(argument, held.clone())?;
+            let Some(outer) = ir[argument].named_after else { continue };
+            let Some(held) = self.values.get(&outer).cloned() else { continue };
+            // Only a typed use shows that they differ, and the other program may have lost it.
+            if ir[outer].ty.zip(ir[argument].ty).is_some_and(|(a, b)| a != b) {
+                return Err(Stop::Unknown("an argument has the name of an operand, but another type"));
             }
+            self.define(argument, held)?;
         }
         Ok(())
     }
