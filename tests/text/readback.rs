@@ -76,15 +76,18 @@ fn an_argument_may_have_another_type_than_the_value_that_it_shadows() {
 
 #[test]
 fn the_checker_blames_no_fold_for_a_name_that_is_then_read_otherwise() {
-    for dead in ["arith.addi %o, %o : i8", "arith.negf %a : f32"] {
-        let before = format!(
-            "func.func @f(%o: i8) {{\n%a = arith.constant 1 : i8\nx.y %a {{\n%dead = {dead}\nx.use %a\n}}\nreturn }}"
-        );
+    let shadowed =
+        |dead: &str| format!("%a = arith.constant 1 : i8\nx.y %a {{\n%gone = {dead}\nx.use %a\n}}");
+    for body in [
+        shadowed("arith.addi %o, %o : i8") + "\nreturn",
+        shadowed("arith.negf %a : f32") + "\nreturn",
+        "cf.br ^b\n^a: %gone = arith.ori %x, %x : i8\nx.y %gone { x.use %o }\nreturn\n^b: %x = x.x : i8\ncf.br ^a".to_owned(),
+    ] {
+        let before = format!("func.func @f(%o: i8) {{\n{body} }}");
         let after = canonicalize(&before).unwrap();
-        assert!(!after.contains("%dead"));
-        let checked =
-            Checker::new().run(&Module::parse(before).unwrap(), &Module::parse(after).unwrap()).unwrap();
-        assert!(matches!(&checked[..], [only] if !matches!(only.verdict, Verdict::Wrong(_))), "{dead}");
+        assert!(!after.contains("%gone"), "{after}");
+        let checked = Checker::new().run(&Module::parse(before).unwrap(), &Module::parse(after).unwrap()).unwrap();
+        assert!(matches!(&checked[..], [only] if !matches!(only.verdict, Verdict::Wrong(_))), "{body}");
     }
 }
 

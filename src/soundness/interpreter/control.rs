@@ -104,7 +104,8 @@ impl Machine<'_> {
         }
         // Each region runs once, on arbitrary arguments.
         for (number, &region) in ir[op].regions.iter().enumerate().rev() {
-            if let Some(&block) = ir[region].blocks.first() {
+            if !ir[region].blocks.is_empty() {
+                let block = self.entry(region)?;
                 self.define_inputs(ir[block].arguments.iter().copied(), key((event, "region", number)))?;
                 self.define_shadows(&ir[block].arguments)?;
                 stack.push(Frame { block, next: 0, then: Then::Nothing });
@@ -269,7 +270,12 @@ impl Machine<'_> {
     }
 
     fn entry(&self, region: RegionId) -> Result<BlockId, Stop> {
-        self.body.ir[region].blocks.first().copied().ok_or(MALFORMED)
+        let region = &self.body.ir[region];
+        // The reader freezes a region in which a name could be either, and a fold can bring such a name.
+        if region.traits.frozen && region.blocks.len() > 1 {
+            return Err(Stop::Unknown("a name may be an argument or a value of a later block"));
+        }
+        region.blocks.first().copied().ok_or(MALFORMED)
     }
 }
 
