@@ -36,6 +36,8 @@ fn an_op_without_a_type_is_ended_before_a_new_kind_of_token() {
 #[test]
 fn two_ops_do_not_become_one() {
     check("%a = x.a\nindex.use %a\nvector.vscale\n#0 = 1", "%a = x.a\nindex.use %a loc(unknown)\n#0 = 1");
+    let unchanged = "scf.if\nvector.vscale\n";
+    assert_eq!(Module::parse(unchanged).unwrap().to_string(), unchanged);
     check_stays("scf.if\n#alias = 1\nx.b");
     check("  x.a on %d = vector.vscale x.b\r\n", "  x.a on loc(unknown)\r\n  x.b\r\n");
     check(

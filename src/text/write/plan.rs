@@ -9,6 +9,8 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// For each input op: whether it is still part of the program.
     pub is_live: Vec<bool>,
+    /// The input ops whose results had no names and now need them, in order.
+    named: Vec<OpId>,
 }
 
 pub struct Edit {
@@ -52,7 +54,9 @@ pub enum Change {
 }
 
 pub fn plan(ir: &Ir, source: &Source) -> Plan {
-    let mut plan = Plan { edits: Vec::with_capacity(ir.ops.len()), is_live: vec![false; source.ops.len()] };
+    let (edits, is_live) = (Vec::with_capacity(ir.ops.len()), vec![false; source.ops.len()]);
+    let mut plan = Plan { edits, is_live, named: Vec::new() };
+    plan.name_used_results(ir, source);
     let mut is_anchor = vec![false; source.ops.len()];
     // A block comes after the block of its op.
     for block in (0..source.blocks.len()).map(BlockId::new) {
@@ -78,7 +82,6 @@ pub fn plan(ir: &Ir, source: &Source) -> Plan {
             plan.push(text.start, Change::Drop { end: text.end, is_replaced: is_anchor[index] });
         }
     }
-    plan.name_used_results(ir, source);
     plan.sort();
     plan
 }
@@ -150,7 +153,7 @@ impl Plan {
             return;
         }
         let is_as_before = |below: OpId| {
-            source.ops[below.index()].start == text.follower && source.unnamed.binary_search(&below).is_err()
+            source.ops[below.index()].start == text.follower && self.named.binary_search(&below).is_err()
         };
         let is_no_op = || source.text[text.follower as usize..].starts_with(['#', '!', '{']);
         if !(new.is_empty() && (below.is_some_and(is_as_before) || is_no_op())) {
@@ -169,6 +172,7 @@ impl Plan {
         for &op in &source.unnamed {
             if ir[op].results.iter().any(|result| is_used[result.index()]) {
                 self.push(source.ops[op.index()].start, Change::Name(op));
+                self.named.push(op);
             }
         }
     }
