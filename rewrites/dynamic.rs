@@ -4,10 +4,9 @@
 
 use smallvec::SmallVec;
 
-use super::positions::{position, value_operands};
-use crate::engine::{Expr, Lane, Rule, RuleKind, Term, static_position};
+use crate::engine::{Expr, Lane, Rule, RuleKind, Term};
 use crate::ir::{Dim, Index, Op, Position, Type};
-use crate::ops::{self, LaneMap};
+use crate::ops::{self, LaneMap, position, static_position, value_operands};
 
 const EXTRACT: &[&str] = &["vector.extract"];
 const INSERT: &[&str] = &["vector.insert"];

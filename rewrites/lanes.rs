@@ -1,7 +1,8 @@
-//! Moves whose lanes the analysis has found to be poison or constant.
+//! Ops whose lanes the analysis has found to be poison, constant or all the same.
 
 use crate::engine::{Expr, Rule, RuleKind, Term};
-use crate::ir::{Ints, Op, Position};
+use crate::ir::{Function, Ints, Op, Position};
+use crate::ops::static_position;
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -16,7 +17,12 @@ pub const RULES: &[Rule] = &[
         kind: RuleKind::Equality,
         roots: &[Rule::MOVES],
         summary: "every lane is a constant",
-        apply: |term| Some(Expr::constant(term.constant()?, term.ty())),
+        apply: |term| {
+            let constant = term.constant()?;
+            // A part of a mask is a mask, which says more to a back end than its bits do.
+            let is_mask = term.splat_bits().is_none() && matches!(term.arg(0).op(), Op::ConstantMask(_));
+            (!is_mask).then(|| Expr::constant(constant, term.ty()))
+        },
     },
     Rule {
         name: "shuffle-of-poison",
@@ -48,7 +54,40 @@ pub const RULES: &[Rule] = &[
             })
         },
     },
+    Rule {
+        name: "splat-operands",
+        kind: RuleKind::Equality,
+        roots: &[Rule::LANEWISE],
+        summary: "every lane is computed from the same scalars",
+        apply: splat_operands,
+    },
 ];
+
+fn splat_operands(term: Term) -> Option<Expr> {
+    // `vector.fma` has no scalar form, and constants fold by themselves.
+    let is_fma = matches!(term.op(), Op::Lanewise(op) if op.function == Function::VectorFma);
+    let are_splats = term.ty().is_vector() && term.args().all(|arg| arg.splat_lane().is_some());
+    if !are_splats || is_fma || term.args().all(|arg| arg.splat_bits().is_some()) {
+        return None;
+    }
+    let scalar = |arg: Term| {
+        let (lane, ty) = (arg.splat_lane()?, arg.ty().element());
+        if let Some(bits) = arg.splat_bits() {
+            return ty.can_be_constant().then(|| Expr::splat(bits.clone(), ty));
+        }
+        let source = arg.source_of(lane)?;
+        if !source.ty().is_vector() {
+            return Some(source.into());
+        }
+        Some(Expr::op(
+            Op::Extract(static_position(lane.index(), source.ty(), source.ty().rank())?),
+            [source],
+            ty,
+        ))
+    };
+    let scalars: Vec<Expr> = term.args().map(scalar).collect::<Option<_>>()?;
+    Some(Expr::op(Op::Broadcast, [Expr::op(term.op().clone(), scalars, term.ty().element())], term.ty()))
+}
 
 fn is_listed(term: Term) -> bool {
     term.ty().sample_lanes().is_some_and(|count| term.lanes(0, count).is_some())

@@ -20,13 +20,12 @@ mod selects;
 mod tensors;
 mod terms;
 mod transfers;
+mod trees;
 mod window;
 
 use crate::engine::Rule;
 
-pub use positions::fold_position;
-
-/// The built-in rules. Those that name an op are tried in this order, and the first that matches fires.
+/// The built-in rules. Each that matches fires, so their order does not matter.
 pub fn all() -> impl Iterator<Item = Rule> {
     let topics = [
         positions::RULES,
@@ -44,6 +43,7 @@ pub fn all() -> impl Iterator<Item = Rule> {
         masking::RULES,
         scalable::RULES,
         reductions::RULES,
+        trees::RULES,
         transfers::RULES,
         memory::RULES,
         tensors::RULES,

@@ -68,7 +68,7 @@ pub const RULES: &[Rule] = &[
 ];
 
 /// The `arith` op that combines two lanes of `ty`. There is none for `si8` or `ui8`.
-fn combining(kind: Combiner, ty: Type) -> Option<Function> {
+pub fn combining(kind: Combiner, ty: Type) -> Option<Function> {
     let is_float = match ty.element().kind() {
         TypeKind::Float(_) => true,
         TypeKind::Int(_, Signedness::Signless) | TypeKind::Index => false,

@@ -1,9 +1,9 @@
 //! Runs the engine over a module, with the user's options.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::demands;
-use crate::engine::{self, BUILTINS, Generic, Options, Rule, RuleInfo, RuleSet, Target};
+use crate::engine::{self, BUILTINS, Bug, Generic, Memory, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
 use crate::report::{self, Report};
@@ -34,13 +34,16 @@ pub struct Canonicalizer {
     added_rules: Vec<Rule>,
     disabled: Vec<String>,
     /// `None` while the rules are the built-in ones.
-    rules: Option<RuleSet>,
+    rules: Option<Result<RuleSet, Bug>>,
+    /// Good for this target and these forbidden ops alone.
+    memory: Arc<Memory>,
     forbidden: Vec<String>,
     single_fold: bool,
     pub(crate) max_trips: Option<usize>,
     verify_each: bool,
     explain: bool,
     dot: bool,
+    pub(crate) dot_value: Option<String>,
 }
 
 impl Default for Canonicalizer {
@@ -50,12 +53,14 @@ impl Default for Canonicalizer {
             added_rules: Vec::new(),
             disabled: Vec::new(),
             rules: None,
+            memory: Arc::default(),
             forbidden: Vec::new(),
             single_fold: false,
             max_trips: None,
             verify_each: false,
             explain: false,
             dot: false,
+            dot_value: None,
         }
     }
 }
@@ -68,16 +73,16 @@ impl Canonicalizer {
 
     /// Sets what ops cost and which may be introduced.
     pub fn target(self, target: impl Target + Send + 'static) -> Self {
-        Self { target: Arc::new(target), ..self }
+        Self { target: Arc::new(target), memory: Arc::default(), ..self }
     }
 
     /// Bans introducing the op of this name, such as `vector.transpose`. Those in the input may stay.
     pub fn forbid(mut self, op: impl Into<String>) -> Self {
         self.forbidden.push(op.into());
-        self
+        Self { memory: Arc::default(), ..self }
     }
 
-    /// Adds a rule, which is tried before the built-in ones.
+    /// Adds a rule to the built-in ones. If one of its roots names no modelled op, each run fails with an [`Error::Bug`].
     pub fn rule(mut self, rule: Rule) -> Self {
         self.added_rules.push(rule);
         self.with_rules_indexed()
@@ -112,6 +117,11 @@ impl Canonicalizer {
     /// Fills in [`Report::dot`].
     pub fn dot(self, dot: bool) -> Self {
         Self { dot, ..self }
+    }
+
+    /// Fills in [`Report::dot`] with only the classes that lead to the values of this name, such as `%r`.
+    pub fn dot_value(self, name: impl Into<String>) -> Self {
+        Self { dot: true, dot_value: Some(name.into()), ..self }
     }
 
     /// Each rule, and each step that the engine takes by itself.
@@ -201,15 +211,17 @@ impl Canonicalizer {
 
     /// Runs the engine once, and returns whether that may have changed `module`.
     fn fold(&self, module: &mut Module, report: &mut Report) -> Result<bool, Error> {
-        let outcome = engine::run(module.ir_mut(), &self.options(&*self.target));
+        let outcome = self
+            .options(&*self.target)
+            .and_then(|options| engine::run(module.ir_mut(), &options, &self.memory));
         let outcome = outcome.map_err(|bug| Error::Bug {
             message: bug.to_string(),
             span: bug.op.and_then(|op| module.span(op)),
         })?;
-        let is_changed = outcome.rounds > 1 || self.single_fold || outcome.after != outcome.before;
+        let is_changed = outcome.has_changed;
         if report.rounds == 0 {
             report.before = outcome.before;
-            report.dot = self.dot.then(|| report::dot(module, &outcome.pictures));
+            report.dot = self.dot.then(|| report::dot(module, &outcome.pictures, self.dot_value.as_deref()));
         }
         report.after = outcome.after;
         report.add(module, outcome, self.rules());
@@ -217,18 +229,19 @@ impl Canonicalizer {
     }
 
     /// What the engine needs to know, for a module of any front end.
-    pub(crate) fn options<'a>(&'a self, target: &'a dyn Target) -> Options<'a> {
-        let defaults = Options::new(target);
-        Options {
-            rules: self.rules.as_ref().unwrap_or(defaults.rules),
+    pub(crate) fn options<'a>(&'a self, target: &'a dyn Target) -> Result<Options<'a>, Bug> {
+        static BUILT_IN: LazyLock<Result<RuleSet, Bug>> = LazyLock::new(|| RuleSet::new(rewrites::all()));
+        let rules = self.rules.as_ref().unwrap_or(&BUILT_IN).as_ref().map_err(Bug::clone)?;
+        Ok(Options {
             forbidden: &self.forbidden,
             disabled: &self.disabled,
+            matches_all_moves: !self.added_rules.is_empty(),
             single_fold: self.single_fold,
             verify_each: self.verify_each,
             explains: self.explain,
             pictures: self.dot,
-            ..defaults
-        }
+            ..Options::new(target, rules)
+        })
     }
 
     fn all_rules(&self) -> impl Iterator<Item = Rule> {

@@ -29,7 +29,7 @@ pub use ir::{
 };
 pub use module::{BlockRef, Builder, Module, OpRef};
 pub use ops::TypeError;
-pub use report::{Explanation, Report};
+pub use report::{Alternative, Explanation, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
 pub use text::without_comments;

@@ -111,7 +111,7 @@ fn each_link_of_a_long_chain_of_inserts_keeps_its_own_lanes() {
 }
 
 #[test]
-fn a_chain_deeper_than_a_lookup_goes_in_later_rounds() {
+fn a_chain_deeper_than_a_lookup_goes_in_later_passes() {
     let input = function(&[f32s(&[8, 16])], |builder, arguments| {
         let mut vector = arguments[0];
         for _ in 0..1000 {
@@ -223,4 +223,119 @@ fn folding_wide_constants_stops_short_of_lanes_times_ops() {
             (left, budgets_reached)
         );
     }
+}
+
+/// `depth` ops on three vectors, each on its own permutation of the lanes, or else lane by lane.
+fn in_disguise(depth: usize, is_scalar: bool) -> Module {
+    let mut rng = fastrand::Rng::with_seed(depth as u64);
+    function(&[f32s(&[8]); 3], |builder, arguments| {
+        let plain: Vec<i64> = (0..8).collect();
+        let mut values: Vec<(Value, Vec<i64>)> =
+            arguments.iter().map(|&value| (value, plain.clone())).collect();
+        let permute = |builder: &mut Builder, (value, order): &(Value, Vec<i64>), to: &[i64]| {
+            let mask: Vec<i64> =
+                to.iter().map(|lane| order.iter().position(|it| it == lane).unwrap() as i64).collect();
+            builder.shuffle(*value, *value, &mask).unwrap()
+        };
+        for step in 0..depth {
+            let (function, mut order) = ([Function::AddF, Function::MulF][step % 2], plain.clone());
+            rng.shuffle(&mut order);
+            let operands = [step + 2, rng.usize(step.saturating_sub(2)..step + 2)]
+                .map(|at| permute(builder, &values[at], &order));
+            let result = if is_scalar {
+                let lane = |at: i64| {
+                    let mut pair = operands.map(|operand| builder.extract(operand, &[at]).unwrap());
+                    rng.shuffle(&mut pair);
+                    builder.lanewise(function, &pair).unwrap()
+                };
+                let lanes: Vec<Value> = (0..8).map(lane).collect();
+                builder.op(Op::FromElements, &lanes, f32s(&[8])).unwrap()
+            } else {
+                builder.lanewise(function, &operands).unwrap()
+            };
+            values.push((result, order));
+        }
+        vec![permute(builder, &values[depth + 2], &plain)]
+    })
+}
+
+#[test]
+fn a_region_finds_the_layout_without_moves_at_any_depth() {
+    for (depth, is_scalar) in [(6, false), (6, true), (50, false), (50, true), (6000, false), (700, true)] {
+        let mut module = in_disguise(depth, is_scalar);
+        Canonicalizer::new().verify_each(true).run(&mut module).unwrap();
+        let expected = ["arith.addf", "arith.mulf"].map(|name| (name.to_owned(), depth / 2));
+        assert_eq!(counts(&module), BTreeMap::from(expected), "{depth} {is_scalar}");
+        assert!(
+            depth > 50
+                || Checker::new().run(&in_disguise(depth, is_scalar), &module).unwrap()[0].verdict.holds()
+        );
+    }
+}
+
+#[test]
+fn equal_ops_merge_however_many_windows_lie_between_them() {
+    let mut module = function(&[Type::f32(); 2], |builder, arguments| {
+        let mut chain = |length| {
+            (0..length)
+                .fold(arguments[0], |x, _| builder.lanewise(Function::MulF, &[x, arguments[1]]).unwrap())
+        };
+        vec![chain(10_000), chain(10_000)]
+    });
+    let report = Canonicalizer::new().run(&mut module).unwrap();
+    assert_eq!((counts(&module), report.rounds), (only("arith.mulf", 10_000), 2));
+}
+
+#[test]
+fn transposes_of_a_large_vector_compose_across_inserts() {
+    let square = f32s(&[32, 32]);
+    let input = function(&[square, Type::f32()], |builder, arguments| {
+        let step = |matrix, at: i64| {
+            let matrix = builder.insert(arguments[1], matrix, &[at % 2, 1 - at % 2]).unwrap();
+            builder.op(Op::Transpose([1, 0][..].into()), &[matrix], square).unwrap()
+        };
+        vec![(0..200).fold(arguments[0], step)]
+    });
+    assert_eq!(ops_after(Canonicalizer::new(), &input), only("vector.insert", 1));
+}
+
+#[test]
+fn a_transpose_comes_out_the_same_from_one_wide_shuffle() {
+    let wide = function(&[f32s(&[8]); 8], |builder, rows| {
+        let mut all = builder.op(Op::Poison, &[], f32s(&[64])).unwrap();
+        for (at, &row) in (0..).zip(rows) {
+            all = builder.op(Op::InsertSlice([8 * at][..].into()), &[row, all], f32s(&[64])).unwrap();
+        }
+        let turned =
+            builder.shuffle(all, all, &Vec::from_iter((0..64).map(|at| at % 8 * 8 + at / 8))).unwrap();
+        (0..8)
+            .map(|at| builder.op(Op::ExtractSlice([8 * at][..].into()), &[turned], f32s(&[8])).unwrap())
+            .collect()
+    });
+    for canonicalizer in [Canonicalizer::new(), Canonicalizer::new().target(Llvm)] {
+        for input in [&wide, &transpose_by_lanes(8, 8)] {
+            assert_eq!(ops_after(canonicalizer.clone(), input), only("vector.shuffle", 24));
+        }
+    }
+}
+
+#[test]
+fn a_rule_with_an_unknown_root_is_an_error() {
+    let typo =
+        Rule { name: "typo", kind: RuleKind::Equality, roots: &["arith.add"], summary: "", apply: |_| None };
+    let error = Canonicalizer::new().rule(typo).run_text(String::new()).unwrap_err();
+    assert!(error.to_string().contains("rule typo is at fault: its root arith.add is no op"), "{error}");
+}
+
+#[test]
+fn the_picture_can_be_limited_to_one_value() {
+    let draw = |name| {
+        let (_, report) = Canonicalizer::new()
+            .dot_value(name)
+            .run_text(include_str!("../examples/reverse.mlir").to_owned())
+            .unwrap();
+        report.dot.unwrap()
+    };
+    assert!(draw("%b").contains("shuffle [2, 1, 0]") && !draw("%b").contains("ub.poison"), "{}", draw("%b"));
+    assert!(draw("%e").contains("ub.poison"));
 }

@@ -1,6 +1,7 @@
-func.func @f(%x: f32, %y: f32) -> vector<8xf32> {
-  %a = vector.broadcast %x : f32 to vector<8xf32>
-  %b = vector.broadcast %y : f32 to vector<8xf32>
-  %r = arith.mulf %a, %b : vector<8xf32>
-  return %r : vector<8xf32>
+func.func @f(%x: vector<4xf32>, %y: vector<4xf32>) -> vector<4xf32> {
+  %a = vector.shuffle %x, %x [3, 2, 1, 0] : vector<4xf32>, vector<4xf32>
+  %b = vector.shuffle %y, %y [3, 2, 1, 0] : vector<4xf32>, vector<4xf32>
+  %n = arith.negf %b : vector<4xf32>
+  %r = arith.mulf %a, %n : vector<4xf32>
+  return %r : vector<4xf32>
 }

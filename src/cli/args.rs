@@ -168,6 +168,9 @@ pub struct Reports {
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "-")]
     #[arg(conflicts_with_all = ["in_place", "diff"])]
     pub dot: Option<PathBuf>,
+    /// Draw only the part of the e-graph that leads to the value of this name
+    #[arg(long, value_name = "%NAME", requires = "dot")]
+    pub dot_value: Option<String>,
     /// List the rules, and exit
     #[arg(long)]
     pub list_rules: bool,

@@ -15,6 +15,7 @@ use crate::{diff, output, reports, split};
 pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
     let canonicalizer =
         args.engine.canonicalizer().explain(args.reports.explain).dot(args.reports.dot.is_some());
+    let canonicalizer = args.reports.dot_value.iter().fold(canonicalizer, Canonicalizer::dot_value);
     #[cfg(unix)]
     if args.in_place || args.output.iter().chain(&args.reports.dot).any(|path| path != "-") {
         crate::signals::watch();

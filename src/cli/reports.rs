@@ -32,6 +32,10 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
     for (length, report) in reports {
         for explanation in &report.explanations {
             let rules = explanation.steps.iter().map(|&(rule, _)| rule).collect::<Vec<_>>().join(", ");
+            let rules = format!(
+                "{rules}\n    chosen: {}\n    runner-up: {}",
+                explanation.choice, explanation.runner_up
+            );
             let Some((line, column)) = explanation.span.map(|span| (above + span.line(), span.column()))
             else {
                 _ = writeln!(out, "{name}: note: {explanation}\n    rules: {rules}");

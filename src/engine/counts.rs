@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use crate::ir::{Ir, OpId};
+use crate::ir::Op;
 
 /// A number of ops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,10 +15,8 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(super) fn of(ir: &Ir, ops: impl Iterator<Item = OpId>) -> Self {
-        let mut counts = Counts::default();
-        ops.for_each(|op| counts += Counts { ops: 1, moves: usize::from(ir[op].op.is_move()) });
-        counts
+    pub(super) fn of(op: &Op) -> Self {
+        Counts { ops: 1, moves: usize::from(op.is_move()) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What ops cost, and which ones may be introduced.
 
+use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 
@@ -54,6 +55,23 @@ impl Cost {
     pub const fn percent(hundredths: u64) -> Self {
         Cost(hundredths)
     }
+
+    /// How much more it is than `other`, in hundredths of [`Cost::OP`].
+    pub(crate) fn minus(self, other: Cost) -> i64 {
+        (i128::from(self.0) - i128::from(other.0)).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+
+    /// In hundredths of [`Cost::OP`], for estimates that share a price out.
+    pub(crate) fn as_f64(self) -> f64 {
+        self.0 as f64
+    }
+}
+
+/// In ordinary ops, as in `2.40`.
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:02}", self.0 / 100, self.0 % 100)
+    }
 }
 
 impl Add for Cost {
@@ -100,6 +118,13 @@ impl Target for Generic {
             Op::Constant(_) => 1,
             Op::ConstantMask(_) => 2,
             Op::FromElements => (MOVE - 1) * operands.len() as u64 + 2,
+            // No CPU takes lanes from more than two of its widest registers at once.
+            Op::Shuffle(mask)
+                if result.rank() == 1 && operands.iter().any(|&ty| lowering::spans_registers(ty)) =>
+            {
+                let joins = shuffle_instructions(mask, operands[0], lowering::WIDEST_REGISTER_BITS);
+                MOVE * joins.filter(|&count| count > 1).sum::<u64>().max(1)
+            }
             Op::Lanewise(_) if result.is_vector() => 100 + 2 * u64::from(lanes.ilog2().min(8)),
             // Arithmetic on indices and mask bounds runs beside the vector unit.
             Op::Lanewise(_) if *result.kind() == TypeKind::Index => 16,
@@ -129,31 +154,27 @@ impl Llvm {
         let bits = last.size.saturating_mul(ty.constant_width().map_or(64, u64::from));
         leading.iter().fold(bits.div_ceil(Self::REGISTER_BITS), |count, dim| count.saturating_mul(dim.size))
     }
+}
 
-    /// A register of the result is free if it is a register of an operand. Otherwise it takes an instruction
-    /// to rearrange one, or to join two.
-    fn shuffle(mask: &[i64], left: Type) -> u64 {
-        let lanes = (Self::REGISTER_BITS / left.constant_width().map_or(64, u64::from).max(8)).max(1) as i64;
-        let split = left.min_lanes().unwrap_or(0) as i64;
-        let place = |pick: i64| {
-            if pick < split {
-                (2 * (pick / lanes), pick % lanes)
-            } else {
-                (2 * ((pick - split) / lanes) + 1, (pick - split) % lanes)
-            }
-        };
-        let instructions = |picks: &[i64]| {
-            let (mut registers, mut is_in_place) = (SmallVec::<[i64; 32]>::new(), true);
-            for (at, (register, lane)) in
-                (0..).zip(picks).filter(|&(_, &pick)| pick >= 0).map(|(at, &pick)| (at, place(pick)))
-            {
-                is_in_place &= lane == at;
-                registers.extend((!registers.contains(&register)).then_some(register));
-            }
-            (registers.len() as u64).saturating_sub(1).max(u64::from(!is_in_place))
-        };
-        mask.chunks(lanes as usize).map(instructions).sum()
-    }
+/// For each register of a 1-D shuffle's result, the instructions that make it. It is free if it is a register of an
+/// operand. Otherwise it takes an instruction to rearrange one, or to join two.
+fn shuffle_instructions(mask: &[i64], left: Type, register_bits: u64) -> impl Iterator<Item = u64> {
+    let lanes = (register_bits / left.constant_width().map_or(64, u64::from).max(8)).max(1) as i64;
+    let split = left.min_lanes().unwrap_or(0) as i64;
+    let place = move |pick: i64| {
+        let (operand, lane) = if pick < split { (0, pick) } else { (1, pick - split) };
+        (2 * (lane / lanes) + operand, lane % lanes)
+    };
+    mask.chunks(lanes as usize).map(move |picks| {
+        let (mut registers, mut is_in_place) = (SmallVec::<[i64; 32]>::new(), true);
+        for (at, (register, lane)) in
+            (0..).zip(picks).filter(|&(_, &pick)| pick >= 0).map(|(at, &pick)| (at, place(pick)))
+        {
+            is_in_place &= lane == at;
+            registers.extend((!registers.contains(&register)).then_some(register));
+        }
+        (registers.len() as u64).saturating_sub(1).max(u64::from(!is_in_place))
+    })
 }
 
 impl Target for Llvm {
@@ -167,7 +188,7 @@ impl Target for Llvm {
             Op::Extract(at) | Op::Insert(at) if at.is_static() => 1,
             Op::Extract(_) | Op::Insert(_) => Self::registers(operands[0]).max(registers).saturating_add(1),
             Op::Shuffle(_) if result.rank() > 1 => 0,
-            Op::Shuffle(mask) => Self::shuffle(mask, operands[0]),
+            Op::Shuffle(mask) => shuffle_instructions(mask, operands[0], Self::REGISTER_BITS).sum(),
             Op::Transpose(order) if order.last() != Some(&(order.len() as i64 - 1)) => {
                 lanes.saturating_mul(2)
             }
@@ -225,6 +246,8 @@ pub struct Prices<'a> {
     forbidden: &'a [String],
     /// What the cheapest kind of move costs, which bounds a search from below.
     pub unit: Cost,
+    /// What a small shuffle costs, as a measure of one move.
+    pub shuffle: Cost,
     /// Whether it has [`Op::Concat`].
     pub concatenates: bool,
     /// Whether it has shape_casts and shuffles.
@@ -240,7 +263,8 @@ impl<'a> Prices<'a> {
             .min(target.price(&first(), &[pair], lane))
             .min(target.price(&swap, &[pair, pair], pair));
         let concatenates = target.may_introduce(&Op::Concat, &[lane, lane], pair);
-        let mut prices = Prices { target, forbidden, unit, concatenates, flattens: false };
+        let shuffle = target.price(&swap, &[pair, pair], pair);
+        let mut prices = Prices { target, forbidden, unit, shuffle, concatenates, flattens: false };
         prices.flattens = prices
             .of_new(&Op::ShapeCast, &[square], Type::fixed(&[4], lane))
             .and(prices.of_new(&swap, &[pair, pair], pair))
@@ -252,9 +276,13 @@ impl<'a> Prices<'a> {
         self.target.price(op, operands, result)
     }
 
+    pub fn allows(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        !self.forbidden.iter().any(|name| name == op.name())
+            && self.target.may_introduce(op, operands, result)
+    }
+
     /// The price of an op that is not in the program yet, if it may be introduced.
     pub fn of_new(&self, op: &Op, operands: &[Type], result: Type) -> Option<Cost> {
-        let forbidden = self.forbidden.iter().any(|name| name == op.name());
-        (!forbidden && self.target.may_introduce(op, operands, result)).then(|| self.of(op, operands, result))
+        self.allows(op, operands, result).then(|| self.of(op, operands, result))
     }
 }

@@ -13,16 +13,6 @@ pub struct DominatorTree {
 }
 
 impl DominatorTree {
-    pub fn new(ir: &Ir, region: RegionId) -> Self {
-        let blocks = &ir[region].blocks;
-        let place: FxHashMap<BlockId, usize> = blocks.iter().enumerate().map(|(i, &b)| (b, i)).collect();
-        let successors: Vec<Vec<usize>> = blocks
-            .iter()
-            .map(|&block| ir[block].successors.iter().filter_map(|next| place.get(next).copied()).collect())
-            .collect();
-        Self::of_graph(&successors)
-    }
-
     /// The tree of a graph whose entry is block 0.
     pub fn of_graph(successors: &[Vec<usize>]) -> Self {
         let parents = immediate_dominators(successors);
@@ -35,6 +25,36 @@ impl DominatorTree {
         }
         tree
     }
+}
+
+/// The successors of each block of `region`, by their places in it.
+pub fn flow_graph(ir: &Ir, region: RegionId) -> Vec<Vec<usize>> {
+    let blocks = &ir[region].blocks;
+    let place: FxHashMap<BlockId, usize> = blocks.iter().enumerate().map(|(i, &b)| (b, i)).collect();
+    let successors =
+        |&block: &BlockId| ir[block].successors.iter().filter_map(|next| place.get(next).copied());
+    blocks.iter().map(|block| successors(block).collect()).collect()
+}
+
+/// By block: whether it lies on a cycle, or between two. The others peel off from the entry or from an exit.
+pub fn may_repeat(successors: &[Vec<usize>]) -> Vec<bool> {
+    let mut predecessors = vec![Vec::new(); successors.len()];
+    for (block, next) in successors.iter().enumerate() {
+        next.iter().for_each(|&next| predecessors[next].push(block));
+    }
+    let mut repeats = vec![true; successors.len()];
+    for (inward, outward) in [(&predecessors[..], successors), (successors, &predecessors)] {
+        let mut waits_for: Vec<usize> = inward.iter().map(Vec::len).collect();
+        let mut loose: Vec<usize> = (0..inward.len()).filter(|&block| waits_for[block] == 0).collect();
+        while let Some(block) = loose.pop() {
+            repeats[block] = false;
+            for &next in &outward[block] {
+                waits_for[next] -= 1;
+                loose.extend((waits_for[next] == 0).then_some(next));
+            }
+        }
+    }
+    repeats
 }
 
 /// Blocks are numbered in preorder here, so an ancestor in the search tree has the lower number.

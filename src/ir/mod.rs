@@ -138,6 +138,8 @@ pub struct RegionTraits {
     pub captures: bool,
     /// It runs at most once each time its op does, so work that moves into it is not repeated.
     pub runs_once: bool,
+    /// It is the body of a loop, before which its pure ops may run instead.
+    pub is_loop: bool,
     /// Definitions must come before their uses. Otherwise a single block may be a graph, with cycles.
     pub ordered: bool,
     /// Its ops stay as they are, at any depth. Their operands can still be replaced.

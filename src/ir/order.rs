@@ -1,7 +1,7 @@
 //! Lays a module out on a line, so that dominance is a comparison of numbers.
 
-use super::dominators::DominatorTree;
-use super::{BlockId, Def, Ir, OpId, RegionId, Value};
+use super::dominators::{DominatorTree, flow_graph, may_repeat};
+use super::{BlockId, Def, Ir, OpId, RegionId, RegionTraits, Value};
 
 /// The ops of a module in dominance order: blocks in preorder of their dominator tree, and an op before
 /// the contents of its regions. Any edit to the blocks outdates it.
@@ -35,6 +35,8 @@ struct BlockFacts {
     /// When the innermost region around it that does not capture starts.
     fence: u32,
     repetition: BlockId,
+    loop_depth: u32,
+    before_loop: Option<OpId>,
     reachable: bool,
     frozen: bool,
 }
@@ -49,16 +51,13 @@ enum Step {
 
 impl Order {
     pub fn new(ir: &Ir) -> Self {
-        Order::without(ir, |_| false)
-    }
-
-    /// The order of the module less the regions that are `skipped`.
-    pub fn without(ir: &Ir, skipped: impl Fn(RegionId) -> bool) -> Self {
         let top = BlockFacts {
             start: 0,
             end: 0,
             fence: 0,
             repetition: Ir::TOP_BLOCK,
+            loop_depth: 0,
+            before_loop: None,
             reachable: true,
             frozen: false,
         };
@@ -75,7 +74,6 @@ impl Order {
         while let Some(step) = steps.pop() {
             time += 1;
             match step {
-                Step::Region(region) if skipped(region) => {}
                 Step::Region(region) => {
                     let outer =
                         ir[region].parent.map_or(top, |op| order.blocks[order.site(op).block.index()]);
@@ -102,13 +100,6 @@ impl Order {
             }
         }
         order
-    }
-
-    /// Forgets the ops that have left their blocks. The places of the others stay as they are.
-    pub fn remove(&mut self, is_removed: impl Fn(OpId) -> bool) {
-        for op in self.ops.extract_if(.., |op| is_removed(*op)) {
-            self.op_facts[op.index()].site.time = u32::MAX;
-        }
     }
 
     /// Whether a block that is part of the program lists `op`.
@@ -155,13 +146,31 @@ impl Order {
     pub fn repetition(&self, block: BlockId) -> BlockId {
         self.blocks[block.index()].repetition
     }
+
+    /// How many loops, and regions that may be loops, are around `block`.
+    pub fn loop_depth(&self, block: BlockId) -> u32 {
+        self.blocks[block.index()].loop_depth
+    }
+
+    /// The op that enters a loop around `block`, if pure work of the block may be done just before it.
+    pub fn before_loop(&self, block: BlockId) -> Option<OpId> {
+        self.blocks[block.index()].before_loop
+    }
 }
 
 /// Pushes the steps that visit the blocks of `region`, which starts at `time` in a block like `outer`.
 fn plan_region(ir: &Ir, region: RegionId, outer: BlockFacts, time: u32, steps: &mut Vec<Step>) {
     let (blocks, traits) = (&ir[region].blocks, ir[region].traits);
-    let enter = |block: BlockId, reachable: bool| {
+    let before_region = match traits {
+        RegionTraits { is_loop: true, .. } => ir[region].parent,
+        RegionTraits { runs_once: true, .. } => outer.before_loop,
+        _ => None,
+    };
+    // A block on a cycle comes with the branch that leads into that cycle.
+    let enter = |block: BlockId, reachable: bool, branch: Option<OpId>| {
         let facts = BlockFacts {
+            loop_depth: outer.loop_depth + u32::from(!traits.runs_once) + u32::from(branch.is_some()),
+            before_loop: branch.or(before_region),
             fence: if traits.captures { outer.fence } else { time },
             repetition: if traits.runs_once && blocks.len() == 1 { outer.repetition } else { block },
             reachable,
@@ -172,22 +181,24 @@ fn plan_region(ir: &Ir, region: RegionId, outer: BlockFacts, time: u32, steps: &
     };
     match blocks[..] {
         [] => {}
-        [only] => steps.extend([Step::Leave(only), enter(only, true)]),
+        [only] => steps.extend([Step::Leave(only), enter(only, true, None)]),
         _ => {
-            let tree = DominatorTree::new(ir, region);
+            let successors = flow_graph(ir, region);
+            let (tree, repeats) = (DominatorTree::of_graph(&successors), may_repeat(&successors));
             let first = steps.len();
-            let mut pending = vec![(0, false)];
-            while let Some((at, entered)) = pending.pop() {
+            let mut pending = vec![(0, false, None)];
+            while let Some((at, entered, above)) = pending.pop() {
                 if entered {
                     steps.push(Step::Leave(blocks[at]));
                 } else {
-                    steps.push(enter(blocks[at], true));
-                    pending.push((at, true));
-                    pending.extend(tree.children[at].iter().rev().map(|&child| (child, false)));
+                    steps.push(enter(blocks[at], true, above.filter(|_| repeats[at])));
+                    pending.push((at, true, None));
+                    let branch = if repeats[at] { above } else { ir[blocks[at]].ops.last().copied() };
+                    pending.extend(tree.children[at].iter().rev().map(|&child| (child, false, branch)));
                 }
             }
             for &at in &tree.unreachable {
-                steps.extend([enter(blocks[at], false), Step::Leave(blocks[at])]);
+                steps.extend([enter(blocks[at], false, None), Step::Leave(blocks[at])]);
             }
             steps[first..].reverse();
         }

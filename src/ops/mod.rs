@@ -3,6 +3,7 @@
 mod bitcast;
 mod constant;
 mod elements;
+mod indices;
 mod interleave;
 mod lane_map;
 mod lanewise;
@@ -21,6 +22,10 @@ use smallvec::SmallVec;
 
 use crate::ir::{Dim, Op, Signedness, Type, TypeKind};
 
+pub use indices::{
+    Coordinates, coordinates, position, position_at, replace_indices, static_index, static_position,
+    value_operands,
+};
 pub use lane_map::{LaneMap, lane_map};
 pub use shuffle::shuffled_type;
 pub use transfer::mask_dims as transfer_mask_dims;

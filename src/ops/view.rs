@@ -3,13 +3,13 @@
 use smallvec::{SmallVec, smallvec};
 
 /// The lanes `offset + Σ index × stride`, with the indices running over the axes in row-major order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     pub offset: u32,
     pub axes: SmallVec<[Axis; 4]>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
     pub size: u32,
     pub stride: u32,
@@ -91,6 +91,49 @@ impl View {
         }
         (starts, length)
     }
+
+    /// The same list over the fewest axes, so that equal lists are equal views.
+    pub fn simplified(&self) -> View {
+        let mut axes = SmallVec::<[Axis; 4]>::new();
+        for &axis in self.axes.iter().filter(|axis| axis.size > 1) {
+            match axes.last_mut() {
+                Some(outer) if u64::from(outer.stride) == u64::from(axis.stride) * u64::from(axis.size) => {
+                    *outer = Axis { size: outer.size * axis.size, stride: axis.stride };
+                }
+                _ => axes.push(axis),
+            }
+        }
+        View { offset: self.offset, axes }
+    }
+
+    /// The lanes at the places of this list that `places` names, if they are a view again. They are where no
+    /// step along an axis of `places` carries from one axis of this list into the next.
+    pub fn at(&self, places: &View) -> Option<View> {
+        let own = View::whole(&self.axes.iter().map(|axis| axis.size).collect::<SmallVec<[u32; 4]>>()).axes;
+        let mut reach: SmallVec<[u32; 4]> =
+            own.iter().map(|axis| places.offset / axis.stride % axis.size).collect();
+        let mut axes = SmallVec::<[Axis; 4]>::new();
+        for &(mut rest) in places.axes.iter().rev() {
+            while rest.size > 1 && rest.stride > 0 {
+                let along = own.iter().position(|axis| axis.stride <= rest.stride)?;
+                let (room, step) = (own[along].size, rest.stride / own[along].stride);
+                let size = rest.size.min(room.div_ceil(step));
+                reach[along] += (size - 1) * step;
+                if rest.stride % own[along].stride != 0
+                    || rest.size % size != 0
+                    || reach[along] >= room
+                    || size == 1
+                {
+                    return None;
+                }
+                axes.push(Axis { size, stride: step * self.axes[along].stride });
+                rest = Axis { size: rest.size / size, stride: rest.stride.saturating_mul(size) };
+            }
+            axes.push(Axis { stride: 0, ..rest });
+        }
+        axes.reverse();
+        Some(View { offset: self.lane(places.offset), axes }.simplified())
+    }
 }
 
 #[cfg(test)]
@@ -123,6 +166,28 @@ mod tests {
                 assert_eq!(view.place(lane).map(|at| at as usize), lanes.iter().position(|&it| it == lane));
             }
         }
+    }
+
+    #[test]
+    fn a_view_of_a_view_lists_the_lanes_of_one_at_the_places_of_the_other() {
+        let list = |view: &View| {
+            let mut lanes = Vec::new();
+            view.for_each(|lane| lanes.push(lane));
+            lanes
+        };
+        let mut composed = 0;
+        for shape in [[2, 3, 4], [4, 2, 3], [6, 4, 1], [3, 8, 1], [2, 2, 6]] {
+            let mut turned = View::whole(&shape);
+            turned.axes.rotate_left(1);
+            for (window, places) in windows() {
+                let expected: Vec<u32> = places.iter().map(|&at| turned.lane(at)).collect();
+                if let Some(view) = turned.simplified().at(&window.simplified()) {
+                    assert_eq!(list(&view), expected, "{turned:?} at {window:?}");
+                    composed += 1;
+                }
+            }
+        }
+        assert!(composed > 300, "{composed}");
     }
 
     #[test]

@@ -1,29 +1,57 @@
-//! The e-graph as Graphviz: a dashed box for each e-class, with the chosen e-nodes filled.
+//! The e-graph as Graphviz: a dashed box for each e-class, with the chosen e-nodes filled, and a dotted arrow
+//! for each refinement.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::Names;
 use crate::engine::{Picture, PictureNode};
-use crate::ir::{Bits, Constant, FloatFormat, Index, Op, Type, TypeKind};
+use crate::ir::{Bits, Constant, FloatFormat, Index, Op, Type, TypeKind, Value};
 
 /// A longer list in a label is cut short.
 const SHOWN_ITEMS: usize = 16;
 
-pub(crate) fn dot(module: &impl Names, pictures: &[Picture]) -> String {
+/// Draws all of `pictures`, or only what leads to the values with the name `only`.
+pub(crate) fn dot(module: &impl Names, pictures: &[Picture], only: Option<&str>) -> String {
     let mut out = String::from(
         "digraph egraph {\n  compound=true\n  graph [fontname=\"monospace\", fontsize=10, style=\"dashed,rounded\", color=gray50]\n  node [fontname=\"monospace\", fontsize=11, shape=box, style=rounded, color=gray50, fontcolor=gray30]\n  edge [color=gray60, arrowsize=0.7]\n",
     );
     for (island, picture) in pictures.iter().enumerate() {
         // Writing to a string cannot fail.
-        _ = draw(&mut out, module, island, &picture.nodes);
+        _ = draw(&mut out, module, island, &picture.nodes, only);
     }
     out + "}\n"
 }
 
-fn draw(out: &mut String, module: &impl Names, island: usize, nodes: &[PictureNode]) -> std::fmt::Result {
-    let mut classes = BTreeMap::<usize, Vec<usize>>::new();
-    nodes.iter().enumerate().for_each(|(id, node)| classes.entry(node.class).or_default().push(id));
+/// The members of each class that is to be drawn.
+fn classes(module: &impl Names, nodes: &[PictureNode], only: Option<&str>) -> BTreeMap<usize, Vec<usize>> {
+    let mut all = BTreeMap::<usize, Vec<usize>>::new();
+    nodes.iter().enumerate().for_each(|(id, node)| all.entry(node.class).or_default().push(id));
+    let Some(only) = only.map(|name| name.trim_start_matches('%')) else { return all };
+    let is_named =
+        |&value: &Value| module.value_name(value).is_some_and(|name| name.trim_start_matches('%') == only);
+    let mut pending: Vec<usize> =
+        (0..nodes.len()).filter(|&id| nodes[id].values.iter().any(is_named)).collect();
+    let mut reached = BTreeMap::new();
+    while let Some(id) = pending.pop() {
+        if let Some((class, members)) = all.remove_entry(&nodes[id].class) {
+            for node in members.iter().map(|&member| &nodes[member]) {
+                pending.extend(node.args.iter().copied().chain(node.refinements.iter().map(|&(to, _)| to)));
+            }
+            reached.insert(class, members);
+        }
+    }
+    reached
+}
+
+fn draw(
+    out: &mut String,
+    module: &impl Names,
+    island: usize,
+    nodes: &[PictureNode],
+    only: Option<&str>,
+) -> std::fmt::Result {
+    let classes = classes(module, nodes, only);
     for (class, members) in &classes {
         writeln!(
             out,
@@ -31,7 +59,7 @@ fn draw(out: &mut String, module: &impl Names, island: usize, nodes: &[PictureNo
             quoted(nodes[*class].ty.as_ref())
         )?;
         for &id in members {
-            let name = nodes[id].value.and_then(|value| module.value_name(value));
+            let name = nodes[id].values.first().and_then(|&value| module.value_name(value));
             let label = match (name, &nodes[id].op) {
                 (Some(name), Op::Opaque) => name,
                 (Some(name), _) => format!("{name} = {}", describe(&nodes[id])),
@@ -48,7 +76,14 @@ fn draw(out: &mut String, module: &impl Names, island: usize, nodes: &[PictureNo
         }
         writeln!(out, "  }}")?;
     }
-    for (id, node) in nodes.iter().enumerate() {
+    for (id, node) in nodes.iter().enumerate().filter(|(_, node)| classes.contains_key(&node.class)) {
+        for &(to, rule) in &node.refinements {
+            writeln!(
+                out,
+                "  n{island}_{id} -> n{island}_{to} [style=dotted fontname=monospace fontsize=9 label={}]",
+                quoted(rule)
+            )?;
+        }
         for class in node.args.iter().map(|&arg| nodes[arg].class) {
             let head = classes[&class].iter().find(|&&member| nodes[member].is_chosen).unwrap_or(&class);
             let cluster =

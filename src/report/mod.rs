@@ -12,7 +12,7 @@ use crate::ir::{Ir, OpId, Value};
 use crate::module::Module;
 
 pub(crate) use dot::dot;
-pub use explain::Explanation;
+pub use explain::{Alternative, Explanation};
 
 /// What a run of a [`Canonicalizer`](crate::Canonicalizer) did.
 ///
@@ -29,7 +29,7 @@ pub struct Report {
     pub before: Counts,
     /// The size of the output.
     pub after: Counts,
-    /// How often the engine went over the module. The last round changes nothing.
+    /// The most passes that a part of the module took. The last pass over each changes nothing.
     pub rounds: usize,
     /// By name: how often each rule led to a change.
     pub rules_fired: BTreeMap<&'static str, usize>,
@@ -69,10 +69,10 @@ impl Report {
         outcome: Outcome,
         rules: impl Iterator<Item = RuleInfo>,
     ) {
-        self.rounds += outcome.rounds;
+        self.rounds += outcome.passes;
         self.budgets_reached += outcome.budgets_reached;
         self.count_rules(&outcome.fired);
-        self.spend("survey", outcome.surveying);
+        self.spend("split", outcome.splitting);
         self.spend("rewrite", outcome.rewriting);
         self.spend("place", outcome.placing);
         self.explanations.extend(explain::explain(names, outcome.changes, rules));

@@ -6,10 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interpreter::Body;
 use super::refinement::Refinement;
-use super::{Program, Verdict};
-use crate::engine::{self, Cost, Generic, Llvm, Options, Picture, Spirv, Target};
+use super::{Checker, Program, Verdict};
+use crate::engine::{self, Cost, Generic, Llvm, Memory, Options, Outcome, Picture, RuleSet, Spirv, Target};
 use crate::ir::{Ir, Op, Order, Value};
 use crate::module::Module;
+use crate::rewrites;
 
 const TARGETS: [&dyn Target; 3] = [&Generic, &Llvm, &Spirv];
 
@@ -23,8 +24,9 @@ proptest! {
     /// Each member, chosen or not, refines the first of its class and is refined by it.
     #[test]
     fn every_class_holds_only_equal_values(text in programs(), target in 0..TARGETS.len()) {
-        let options = Options { pictures: true, ..Options::new(TARGETS[target]) };
-        for picture in engine::run(Module::parse(&*text)?.ir_mut(), &options)?.pictures {
+        let rules = RuleSet::new(rewrites::all())?;
+        let options = Options { pictures: true, ..Options::new(TARGETS[target], &rules) };
+        for picture in run(&text, &options).1.pictures {
             let mut firsts = FxHashMap::default();
             for (member, node) in picture.nodes.iter().enumerate() {
                 let first = *firsts.entry(node.class).or_insert(member);
@@ -38,12 +40,48 @@ proptest! {
 
     #[test]
     fn the_output_costs_no_more_than_the_input(text in programs(), target in 0..TARGETS.len()) {
-        let (mut module, target) = (Module::parse(&*text)?, TARGETS[target]);
-        let before = cost(module.ir(), target);
-        engine::run(module.ir_mut(), &Options::new(target))?;
-        let after = cost(module.ir(), target);
+        let (rules, target) = (RuleSet::new(rewrites::all())?, TARGETS[target]);
+        let (module, _) = run(&text, &Options::new(target, &rules));
+        let (before, after) = (cost(Module::parse(&*text)?.ir(), target), cost(module.ir(), target));
         prop_assert!(after <= before, "{before:?} became {after:?}:\n{text}{module}");
     }
+
+    #[test]
+    fn any_order_of_the_rules_gives_the_same_cost(text in programs(), target in 0..TARGETS.len(), seed: u64) {
+        let (mut rules, target) = (Vec::from_iter(rewrites::all()), TARGETS[target]);
+        let (first, _) = run(&text, &Options::new(target, &RuleSet::new(rules.clone())?));
+        fastrand::Rng::with_seed(seed).shuffle(&mut rules);
+        let (second, _) = run(&text, &Options::new(target, &RuleSet::new(rules)?));
+        prop_assert_eq!(cost(first.ir(), target), cost(second.ir(), target), "{}{}{}", text, first, second);
+    }
+
+    #[test]
+    fn the_worst_member_of_each_class_is_sound_too(text in programs(), target in 0..TARGETS.len()) {
+        let rules = RuleSet::new(rewrites::all())?;
+        let (worst, _) = run(&text, &Options { takes_worst: true, ..Options::new(TARGETS[target], &rules) });
+        worst.verify()?;
+        for function in Checker::new().run(&Module::parse(&*text)?, &worst)? {
+            prop_assert!(!matches!(function.verdict, Verdict::Wrong(_)), "{}\n{text}{worst}", function.verdict);
+        }
+    }
+}
+
+#[test]
+fn the_worst_members_cost_more_than_the_input() {
+    let text = "func.func @f(%v: vector<4xf32>, %w: vector<4xf32>) -> vector<4xf32> {
+      %sum = arith.addf %v, %w : vector<4xf32>
+      %back = vector.shuffle %sum, %sum [3, 2, 1, 0] : vector<4xf32>, vector<4xf32>
+      return %back : vector<4xf32>
+    }";
+    let rules = RuleSet::new(rewrites::all()).unwrap();
+    let (worst, _) = run(text, &Options { takes_worst: true, ..Options::new(&Generic, &rules) });
+    assert!(cost(worst.ir(), &Generic) > cost(Module::parse(text).unwrap().ir(), &Generic), "{worst}");
+}
+
+fn run(text: &str, options: &Options) -> (Module, Outcome) {
+    let mut module = Module::parse(text).unwrap();
+    let outcome = engine::run(module.ir_mut(), options, &Memory::default()).unwrap();
+    (module, outcome)
 }
 
 /// How node `after` fails to refine node `before`.

@@ -12,7 +12,7 @@ use super::undefined::Undefined;
 use super::unroll::Unroller;
 use super::{copies, target};
 use crate::canonicalizer::Canonicalizer;
-use crate::engine::{self, Counts, Generic, Options};
+use crate::engine::{self, Bug, Counts, Generic, Memory, Options};
 use crate::ir::{Def, Ir, Value};
 use crate::report::{self, Names, Report};
 
@@ -24,7 +24,7 @@ const FOLDING_WORK: usize = 32;
 const GUARDING_TRIES: usize = 3;
 
 pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Result<(Cow<'w, [u32]>, Report)> {
-    let options = canonicalizer.options(&Generic);
+    let options = canonicalizer.options(&Generic).map_err(internal)?;
     let mut unroller = canonicalizer.max_trips.map(Unroller::new);
     let (mut budget, mut has_folded) = (Budget::new(FREE_ENGINE_RUNS), false);
     let (mut report, mut is_input, mut may_fold) = (Report::default(), true, true);
@@ -62,12 +62,14 @@ pub fn run<'w>(canonicalizer: &Canonicalizer, mut words: Cow<'w, [u32]>) -> Resu
 fn fold(canonicalizer: &Canonicalizer, program: &Program, report: &mut Report) -> Result<Option<Lowered>> {
     let target = target::Instructions(&program.types);
     // Without ties, a module in which nothing gains stays as it is.
-    let options = Options { takes_ties: false, ..canonicalizer.options(&target) };
+    let options =
+        Options { takes_ties: false, hoists: false, ..canonicalizer.options(&target).map_err(internal)? };
+    let memory = Memory::default();
     let (mut guarded, mut failed_tries) = (vec![false; program.module.instructions.len()], 0);
     let (ir, links, outcome) = loop {
         let (mut ir, links) = report.timed("lift", || lift(program, &guarded));
         let undefined = Undefined::find(&ir, &links);
-        let outcome = engine::run(&mut ir, &options).map_err(|bug| SpirvError::Internal(bug.to_string()))?;
+        let outcome = engine::run(&mut ir, &options, &memory).map_err(internal)?;
         let to_guard = undefined.to_guard(&ir, &links);
         if to_guard.is_empty() {
             break (ir, links, outcome);
@@ -81,11 +83,17 @@ fn fold(canonicalizer: &Canonicalizer, program: &Program, report: &mut Report) -
     let was_held_back = failed_tries > 0 || outcome.budgets_reached > 0;
     let ids = Ids { program, ir: &ir, links: &links };
     if options.pictures {
-        report.dot.get_or_insert_with(|| report::dot(&ids, &outcome.pictures));
+        report
+            .dot
+            .get_or_insert_with(|| report::dot(&ids, &outcome.pictures, canonicalizer.dot_value.as_deref()));
     }
     report.add(&ids, outcome, canonicalizer.rules());
     let lowered = report.timed("write", || lower(program, &ir, &links));
     Ok(lowered.map(|it| Lowered { may_fold_further: it.may_fold_further || was_held_back, ..it }))
+}
+
+fn internal(bug: Bug) -> SpirvError {
+    SpirvError::Internal(bug.to_string())
 }
 
 fn bug_in_output(error: SpirvError) -> SpirvError {

@@ -48,6 +48,7 @@ impl Known {
                     || matches!(dialect, "omp" | "acc")
                     || name == "gpu.launch"
                     || is_function && matches!(dialect, "func" | "llvm" | "gpu" | "spirv"),
+                is_loop: is_structured && matches!(short, "for" | "while" | "parallel" | "forall"),
                 frozen: is_mask || restricts_contents(dialect, short),
             },
             is_isolated: is_module || name == "func.func",

@@ -64,6 +64,8 @@ fn the_generator_makes_every_rule_fire() {
     let canonicalizer = Canonicalizer::new();
     let mut idle: Vec<&str> = canonicalizer.rules().map(|rule| rule.name).collect();
     for seed in 0..20_000 {
+        // The fuzzer makes single folds too, in which rules do the work of recipes.
+        let canonicalizer = canonicalizer.clone().single_fold(seed % 4 == 0);
         let report = canonicalizer.run(&mut parse(&Program::generate(seed).to_string())).unwrap();
         idle.retain(|rule| !report.rules_fired.contains_key(rule));
         if idle.is_empty() {

@@ -221,6 +221,7 @@ mod unix {
     }
 
     #[test]
+    #[ignore = "needs patch, so CI asks for it"]
     fn patch_applies_the_diff_whatever_the_name_and_the_line_breaks() {
         let forms: [fn(&str) -> String; 5] = [
             |text| text.to_owned(),

@@ -1,15 +1,16 @@
 //! Named rewrite rules.
 
-use egg::Symbol;
 use rustc_hash::FxHashMap;
 
+use super::egraph::RuleKind;
 use super::term::{Expr, Term};
+use crate::engine::bug::Bug;
 use crate::ir::Op;
 
-/// A rewrite: a match on one op, and the simpler term that it stands for.
+/// A rewrite: a match on one op, and another term that it stands for.
 ///
-/// Rules lead one way. A rule must not match its own result, nor undo another rule. Its result is used
-/// only where it costs no more than the ops that it makes dead.
+/// Every rule that matches adds its result to the e-graph, where other rules can match it, whatever it costs.
+/// Extraction then chooses. On a tie it takes the result, so two rules should not undo each other at equal cost.
 ///
 /// ```
 /// use lanefold::{Function, Op, Rule, RuleKind};
@@ -64,48 +65,34 @@ impl From<Rule> for RuleInfo {
     }
 }
 
-/// How the result of a [`Rule`] relates to what it matched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RuleKind {
-    /// The two are equal lane for lane, poison included, so they share an e-class.
-    Equality,
-    /// The result may be defined where the original is poison, so it only ever replaces the original.
-    Refinement,
-}
-
-/// Rules in the order in which they are tried, indexed by root.
+/// Rules, indexed by root.
 #[derive(Clone, Debug, Default)]
 pub struct RuleSet {
-    rules: Vec<(Rule, Symbol)>,
-    by_root: FxHashMap<&'static str, Vec<usize>>,
-    lanewise: Vec<usize>,
-    moves: Vec<usize>,
+    by_root: FxHashMap<&'static str, Vec<Rule>>,
 }
 
 impl RuleSet {
-    pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
-        let mut set = RuleSet::default();
-        for (number, rule) in rules.into_iter().enumerate() {
-            set.rules.push((rule, rule.name.into()));
-            for &root in rule.roots {
-                match root {
-                    Rule::LANEWISE => set.lanewise.push(number),
-                    Rule::MOVES => set.moves.push(number),
-                    name => set.by_root.entry(name).or_default().push(number),
-                }
+    /// Fails on a rule with a root that names no modelled op, as it could never fire.
+    pub fn new(rules: impl IntoIterator<Item = Rule>) -> Result<Self, Bug> {
+        let mut by_root: FxHashMap<_, _> = Op::names().map(|name| (name, Vec::new())).collect();
+        by_root.extend([Rule::LANEWISE, Rule::MOVES].map(|family| (family, Vec::new())));
+        for rule in rules {
+            for root in rule.roots {
+                let unknown =
+                    || Bug::new(rule.name, format!("its root {root} is no op that lanefold models"));
+                by_root.get_mut(root).ok_or_else(unknown)?.push(rule);
             }
         }
-        set
+        Ok(RuleSet { by_root })
     }
 
-    /// The rules to try on `op`, each with its name as a symbol: those that name it, then its family's.
-    pub(super) fn rooted_at(&self, op: &Op) -> impl Iterator<Item = &(Rule, Symbol)> + use<'_> {
-        let named = self.by_root.get(op.name()).map_or(&[][..], Vec::as_slice);
-        let family: &[usize] = match op {
-            Op::Lanewise(_) => &self.lanewise,
-            _ if op.is_move() => &self.moves,
-            _ => &[],
+    /// The rules to try on `op`: those that name it, and its family's.
+    pub(super) fn rooted_at(&self, op: &Op) -> impl Iterator<Item = &Rule> + use<'_> {
+        let family = match op {
+            Op::Lanewise(_) => self.by_root.get(Rule::LANEWISE),
+            _ if op.is_move() => self.by_root.get(Rule::MOVES),
+            _ => None,
         };
-        named.iter().chain(family).map(|&number| &self.rules[number])
+        self.by_root.get(op.name()).into_iter().chain(family).flatten()
     }
 }

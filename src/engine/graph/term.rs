@@ -1,43 +1,137 @@
 //! What a rule sees, and what it returns.
 
-use egg::Id;
+use std::cell::{Cell, RefCell};
 
-use super::{Graph, LISTED_LANES, Lane, Lanes, Node, no_result};
-use crate::ir::{Bits, Constant, DataLayout, Op, Type, TypeKind};
+use egg::Id;
+use smallvec::SmallVec;
+
+use super::MAX_MEMBERS;
+use super::analysis::Facts;
+use super::egraph::Graph;
+use crate::engine::heads::no_result;
+use crate::engine::lanes::{LISTED_LANES, Lane, LaneStore};
+use crate::ir::{Bits, Constant, DataLayout, Effect, Op, Type, TypeKind};
+
+/// How many of the classes that refine an operand a rule also sees in its place.
+const MAX_REFINEMENTS: usize = 2;
 
 /// A value as a [`Rule`](crate::Rule) sees it: an op applied to other terms.
 ///
-/// An operand appears as the simplest member of its e-class, and two terms are `==` if they share a
-/// class. A value that cannot be looked through has the op [`Op::Opaque`].
+/// An operand is an e-class, and a rule that asks for its op is run again for each member. Two terms are `==` if
+/// they share a class. A value that cannot be looked through has the op [`Op::Opaque`].
 #[derive(Clone, Copy)]
 pub struct Term<'g> {
+    attempt: &'g Match<'g>,
+    facts: &'g Facts,
+    /// The node at the root of a match. Below it, the match says which member stands for a class.
+    node: Option<Id>,
+}
+
+/// One combination of members, for the classes that a rule has looked into. It counts through all of them.
+pub(super) struct Match<'g> {
     graph: &'g Graph,
-    id: Id,
-    node: &'g Node,
+    choices: RefCell<SmallVec<[Choice; 4]>>,
+    is_refined: Cell<bool>,
+}
+
+struct Choice {
+    /// The first member of the class, and whether the choice is among its refinements and not its members.
+    about: (Id, bool),
+    options: SmallVec<[Id; 4]>,
+    taken: usize,
+}
+
+impl<'g> Match<'g> {
+    pub fn new(graph: &'g Graph) -> Self {
+        Match { graph, choices: RefCell::default(), is_refined: Cell::new(false) }
+    }
+
+    pub fn root(&'g self, node: Id) -> Term<'g> {
+        Term { attempt: self, facts: self.graph.facts(node), node: Some(node) }
+    }
+
+    /// Whether some operand was seen as a class that refines it.
+    pub fn is_refined(&self) -> bool {
+        self.is_refined.get()
+    }
+
+    /// Goes on to the next combination, if there is one.
+    #[inline]
+    pub fn advance(&self) -> bool {
+        let mut choices = self.choices.borrow_mut();
+        self.is_refined.set(false);
+        while choices.last().is_some_and(|last| last.taken + 1 == last.options.len()) {
+            choices.pop();
+        }
+        choices.last_mut().map(|last| last.taken += 1).is_some()
+    }
+
+    #[inline]
+    pub fn restart(&self) {
+        self.choices.borrow_mut().clear();
+    }
+
+    fn choose(&self, about: (Id, bool), options: impl FnOnce() -> SmallVec<[Id; 4]>) -> (usize, Id) {
+        let mut choices = self.choices.borrow_mut();
+        let at = choices.iter().position(|choice| choice.about == about).unwrap_or_else(|| {
+            choices.push(Choice { about, options: options(), taken: 0 });
+            choices.len() - 1
+        });
+        (choices[at].taken, choices[at].options[choices[at].taken])
+    }
+
+    #[inline]
+    fn class(&'g self, class: Id) -> Term<'g> {
+        let mut facts = self.graph.facts(class);
+        if facts.is_refined {
+            let (taken, class) =
+                self.choose((facts.first, true), || self.graph.refinements(class, MAX_REFINEMENTS));
+            self.is_refined.set(self.is_refined() || taken > 0);
+            facts = self.graph.facts(class);
+        }
+        Term { attempt: self, facts, node: None }
+    }
+
+    #[inline]
+    fn member(&self, facts: &Facts) -> Id {
+        let graph = self.graph;
+        let mut others = graph.members(facts).skip(1).take(MAX_MEMBERS - 1);
+        if others.clone().next().is_none() {
+            return facts.first;
+        }
+        // A member such as `x + 0` in the class of `x` says nothing about it.
+        let class = graph.find(facts.first);
+        let is_telling = |&member: &Id| graph.node(member).args.iter().all(|&arg| graph.find(arg) != class);
+        let options = || [facts.first].into_iter().chain(others.by_ref().filter(is_telling)).collect();
+        self.choose((facts.first, false), options).1
+    }
 }
 
 impl<'g> Term<'g> {
-    pub(crate) fn new(graph: &'g Graph, id: Id) -> Self {
-        Term { graph, id, node: graph.node(id) }
+    #[inline]
+    fn node(self) -> Id {
+        self.node.unwrap_or_else(|| self.attempt.member(self.facts))
     }
 
-    fn class(graph: &'g Graph, class: Id) -> Self {
-        Term::new(graph, graph.facts(class).simplest)
+    fn store(self) -> &'g LaneStore {
+        self.attempt.graph.store()
     }
 
     /// The op that makes it.
+    #[inline]
     pub fn op(self) -> &'g Op {
-        self.graph.op(self.node.head.op)
+        &self.attempt.graph.head(self.node()).op
     }
 
     /// Its type.
     pub fn ty(self) -> Type {
-        self.node.head.ty
+        self.facts.ty
     }
 
     /// Which of its op's results it is.
     pub fn result_number(self) -> usize {
-        self.node.head.which as usize
+        let (graph, node) = (self.attempt.graph, self.node());
+        if graph.head(node).effect == Effect::Pure { graph.node(node).tag as usize } else { 0 }
     }
 
     /// Whether its op has a result at all, which a store to a memref does not.
@@ -49,13 +143,14 @@ impl<'g> Term<'g> {
     ///
     /// # Panics
     /// If the op has no such operand.
+    #[inline]
     pub fn arg(self, index: usize) -> Term<'g> {
-        Term::class(self.graph, self.node.args[index])
+        self.attempt.class(self.attempt.graph.node(self.node()).args[index])
     }
 
     /// Its op's operands.
     pub fn args(self) -> impl ExactSizeIterator<Item = Term<'g>> + DoubleEndedIterator + Clone {
-        self.node.args.iter().map(move |&arg| Term::class(self.graph, arg))
+        self.attempt.graph.node(self.node()).args.iter().map(move |&arg| self.attempt.class(arg))
     }
 
     /// Whether every lane is poison.
@@ -65,12 +160,12 @@ impl<'g> Term<'g> {
 
     /// The bits of a constant scalar, or of every lane of a constant splat.
     pub fn splat_bits(self) -> Option<&'g Bits> {
-        self.graph.store().bits(self.splat_lane()?)
+        self.store().bits(self.splat_lane()?)
     }
 
     /// What the module around it declares of the target.
     pub(crate) fn data_layout(self) -> DataLayout {
-        self.graph.data_layout
+        self.attempt.graph.data_layout
     }
 
     /// The value of a constant `index` scalar, unless the module declares an `index` too narrow for it.
@@ -83,21 +178,20 @@ impl<'g> Term<'g> {
 
     /// Its bits, if every lane is a known constant and an `arith.constant` could hold them.
     pub fn constant(self) -> Option<Constant> {
-        let store = self.graph.store();
-        match self.graph.facts(self.id).lanes {
-            _ if !self.ty().can_be_constant() => None,
-            Lanes::Splat(lane) => store.bits(lane).cloned().map(Constant::Splat),
-            lanes => {
-                let table = store.table(lanes).filter(|_| !self.ty().is_scalable())?;
-                (table[0].is_constant() && self.graph.afford_wide(table.len())).then_some(())?;
-                if let Op::Constant(constant) = self.op() {
-                    return Some(constant.clone());
-                }
-                let bits = |&lane| store.bits(lane).cloned();
-                let known = table.iter().all(|lane| lane.is_constant());
-                known.then(|| Constant::Dense(table.iter().filter_map(bits).collect()))
-            }
+        let (graph, store) = (self.attempt.graph, self.store());
+        if let Some(lane) = self.splat_lane() {
+            return store.bits(lane).filter(|_| self.ty().can_be_constant()).cloned().map(Constant::Splat);
         }
+        let table = store.table(self.facts.lanes).filter(|table| table[0].is_constant())?;
+        if self.ty().is_scalable() || table.len() > LISTED_LANES as usize && !graph.reads_wide_constants {
+            return None;
+        }
+        if let Op::Constant(constant) = &graph.head(self.facts.first).op {
+            return Some(constant.clone());
+        }
+        let bits = |&lane| store.bits(lane).cloned();
+        let known = table.iter().all(|lane| lane.is_constant());
+        known.then(|| Constant::Dense(table.iter().filter_map(bits).collect()))
     }
 
     /// The scalar that every lane holds, if that is a value other than a constant.
@@ -107,24 +201,24 @@ impl<'g> Term<'g> {
 
     /// What every lane holds, if they all hold the same.
     pub(crate) fn splat_lane(self) -> Option<Lane> {
-        if let Lanes::Splat(lane) = self.graph.facts(self.id).lanes { Some(lane) } else { None }
+        self.store().splat_lane(self.facts.lanes)
     }
 
     /// The `count` lanes from `first` on, if they are few enough to list.
     pub(crate) fn lanes(self, first: u32, count: u32) -> Option<impl Iterator<Item = Lane> + Clone + 'g> {
-        let (store, lanes) = (self.graph.store(), self.graph.facts(self.id).lanes);
+        let (store, lanes) = (self.store(), self.facts.lanes);
         (count <= LISTED_LANES).then(|| (first..first + count).map(move |at| store.get(lanes, at)))
     }
 
     /// The value that `lane` is a lane of.
     pub(crate) fn source_of(self, lane: Lane) -> Option<Term<'g>> {
-        Some(Term::class(self.graph, lane.source()?))
+        Some(self.attempt.class(self.attempt.graph.class_with(lane.source()?)?))
     }
 }
 
 impl PartialEq for Term<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.graph.find(self.id) == other.graph.find(other.id)
+        self.facts.first == other.facts.first
     }
 }
 
@@ -187,6 +281,6 @@ impl Expr {
 
 impl From<Term<'_>> for Expr {
     fn from(term: Term<'_>) -> Self {
-        Expr::new(Shape::Class(term.id))
+        Expr::new(Shape::Class(term.facts.first))
     }
 }

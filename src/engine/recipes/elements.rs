@@ -2,43 +2,44 @@
 
 use smallvec::SmallVec;
 
-use super::{Pick, Plan, Search, Want};
-use crate::engine::Cost;
+use super::goal::{Goal, Pick};
+use super::search::{Plan, Search};
+use crate::engine::target::Cost;
 use crate::ir::{Op, Type};
 
 impl Search<'_> {
     /// A from_elements of scalars and constants.
-    pub(super) fn gathered(&mut self, want: Want, holders: &[u32], limit: Cost) -> Option<Plan> {
+    pub(super) fn gathered(&mut self, goal: Goal, holders: &[u32], limit: Cost) -> Option<Plan> {
         let is_scalar = |&holder: &u32| holder == Pick::CONSTANTS || !self.holder(holder).ty.is_vector();
-        if want.ty.is_scalable() || !holders.iter().all(is_scalar) {
+        if goal.ty.is_scalable() || !holders.iter().all(is_scalar) {
             return None;
         }
-        let parts = want.picks.chunks(1).map(|picks| Want { ty: want.ty.element(), picks });
-        self.joined(Op::FromElements, &parts.collect::<SmallVec<[Want; 8]>>(), want.ty, limit)
+        let parts = goal.picks.chunks(1).map(|picks| Goal { ty: goal.ty.element(), picks });
+        self.joined(Op::FromElements, &parts.collect::<SmallVec<[Goal; 8]>>(), goal.ty, limit)
     }
 
     /// A concatenation of rows or, for a 1-D vector, of whole holders and what lies between them.
-    pub(super) fn concatenated(&mut self, want: Want, limit: Cost) -> Option<Plan> {
+    pub(super) fn concatenated(&mut self, goal: Goal, limit: Cost) -> Option<Plan> {
         let &rows =
-            want.ty.sample_shape().first().filter(|_| self.prices.concatenates && !want.ty.is_scalable())?;
-        let mut parts = SmallVec::<[Want; 8]>::new();
-        if want.ty.rank() > 1 {
-            let ty = want.ty.row(1);
-            parts.extend(want.picks.chunks(want.picks.len() / rows as usize).map(|picks| Want { ty, picks }));
+            goal.ty.sample_shape().first().filter(|_| self.prices.concatenates && !goal.ty.is_scalable())?;
+        let mut parts = SmallVec::<[Goal; 8]>::new();
+        if goal.ty.rank() > 1 {
+            let ty = goal.ty.row(1);
+            parts.extend(goal.picks.chunks(goal.picks.len() / rows as usize).map(|picks| Goal { ty, picks }));
         }
-        let mut rest = if parts.is_empty() { want.picks } else { &[] };
+        let mut rest = if parts.is_empty() { goal.picks } else { &[] };
         while !rest.is_empty() {
             let needs_move = |at: &usize| self.whole_at(&rest[*at..]).is_none();
             let count = self.whole_at(rest).unwrap_or_else(|| (0..rest.len()).take_while(needs_move).count());
             let (picks, next) = rest.split_at(count);
-            let element = want.ty.element();
-            parts.push(Want {
+            let element = goal.ty.element();
+            parts.push(Goal {
                 ty: if count == 1 { element } else { Type::fixed(&[count as u64], element) },
                 picks,
             });
             rest = next;
         }
-        (parts.len() > 1).then(|| self.joined(Op::Concat, &parts, want.ty, limit))?
+        (parts.len() > 1).then(|| self.joined(Op::Concat, &parts, goal.ty, limit))?
     }
 
     /// How many of the first `picks` are a whole value: a hole, a constant, a scalar or a 1-D holder.
@@ -55,7 +56,7 @@ impl Search<'_> {
             .then_some(count)
     }
 
-    fn joined(&mut self, op: Op, parts: &[Want], ty: Type, limit: Cost) -> Option<Plan> {
+    fn joined(&mut self, op: Op, parts: &[Goal], ty: Type, limit: Cost) -> Option<Plan> {
         let types: SmallVec<[Type; 8]> = parts.iter().map(|part| part.ty).collect();
         let mut left = limit - self.prices.of_new(&op, &types, ty)?;
         let mut operands = SmallVec::<[Plan; 8]>::new();

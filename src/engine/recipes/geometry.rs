@@ -3,31 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Dim, Ints, Op, Position, Type};
-use crate::ops::{self, Axis, LaneMap, View};
-
-pub type Coordinates = SmallVec<[u32; 4]>;
-
-pub fn coordinates(mut lane: u32, shape: &[u32]) -> Coordinates {
-    let mut at = Coordinates::from_slice(shape);
-    for index in at.iter_mut().skip(1).rev() {
-        (*index, lane) = (lane % *index, lane / *index);
-    }
-    if let Some(outermost) = at.first_mut() {
-        *outermost = lane;
-    }
-    at
-}
-
-/// The first `depth` indices of `lane` in a vector, if a static position can name them.
-pub fn static_position(lane: u32, vector: Type, depth: usize) -> Option<Position> {
-    vector.sample_lanes()?;
-    position(&coordinates(lane, vector.sample_shape())[..depth], vector)
-}
-
-fn position(at: &[u32], vector: Type) -> Option<Position> {
-    let index = |(&index, dim): (&u32, &Dim)| (u64::from(index) < dim.size).then_some(i64::from(index));
-    Some(Position::at(&at.iter().zip(vector.dims()).map(index).collect::<Option<Ints>>()?))
-}
+use crate::ops::{self, Axis, Coordinates, LaneMap, View, coordinates, position_at, static_position};
 
 /// A part of a vector that one op can read or write.
 #[derive(Clone)]
@@ -63,7 +39,7 @@ impl Piece {
         if ty.is_vector() && ty.rank() == 0 || !ty.dims().iter().zip(&whole.dims()[depth..]).all(fits) {
             return None;
         }
-        let at = position(&origin, whole)?;
+        let at = position_at(&origin, whole)?;
         let is_row = ty.dims() == &whole.dims()[depth..];
         let place =
             if is_row { Place::Row(Position::at(&at.raw()[..depth])) } else { Place::Slice(at.raw().into()) };
@@ -125,7 +101,7 @@ impl Bounds {
 
     /// The row that holds the box, under `depth` indices, if that is not the whole.
     pub fn row(&self, depth: usize) -> Option<Piece> {
-        let place = Place::Row(position(&self.low[..depth], self.whole).filter(|_| depth > 0)?);
+        let place = Place::Row(position_at(&self.low[..depth], self.whole).filter(|_| depth > 0)?);
         Some(Piece { ty: self.whole.row(depth), whole: self.whole, place })
     }
 
@@ -139,7 +115,8 @@ impl Bounds {
                 dim.size = u64::from(self.high[axis] - self.low[axis] + 1);
             }
         }
-        let offsets = position(&low, self.whole).filter(|_| dims[depth..] != self.whole.dims()[depth..])?;
+        let offsets =
+            position_at(&low, self.whole).filter(|_| dims[depth..] != self.whole.dims()[depth..])?;
         Some(Piece {
             ty: self.whole.with_dims(&dims[depth..]),
             whole: self.whole,

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::geometry::Piece;
-use super::{Pick, Picks, Plan, Search, Want};
-use crate::engine::Cost;
-use crate::engine::graph::TABLE_LANES;
+use super::goal::{Goal, Pick, Picks};
+use super::search::{Plan, Search};
+use crate::engine::lanes::TABLE_LANES;
+use crate::engine::target::Cost;
 use crate::ir::{Dim, Op, Position, Type};
 
 /// A holder is reshaped as a whole only if it has at most this many lanes for each that is wanted.
@@ -21,7 +22,7 @@ struct Row {
 type Rows = SmallVec<[Option<Row>; 16]>;
 
 /// Where one row of the result comes from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Supply {
     /// It lies whole in a holder, as this row of the holder's lanes.
     Whole {
@@ -34,11 +35,30 @@ enum Supply {
     Anything,
 }
 
+impl Supply {
+    /// In the order of the variants and their fields.
+    fn key(self) -> u64 {
+        match self {
+            Supply::Whole { holder, row } => u64::from(holder) << 32 | u64::from(row),
+            Supply::Constants => u64::MAX - 2,
+            Supply::Assembled => u64::MAX - 1,
+            Supply::Anything => u64::MAX,
+        }
+    }
+}
+
 impl Search<'_> {
     /// A tree of shuffles over the vectors that hold whole rows, the constants, and the remaining rows.
-    pub(super) fn shuffled(&mut self, want: Want, holders: &[u32], limit: Cost) -> Option<Plan> {
-        let row_dims = want.ty.dims().get(1..).filter(|_| !want.ty.is_scalable())?;
+    pub(super) fn shuffled(&mut self, goal: Goal, holders: &[u32], limit: Cost) -> Option<Plan> {
+        let row_dims = goal.ty.dims().get(1..).filter(|_| !goal.ty.is_scalable())?;
         if holders.iter().any(|&holder| holder != Pick::CONSTANTS && self.holder(holder).ty.is_scalable()) {
+            return None;
+        }
+        let fits = |&holder: &u32| {
+            holder == Pick::CONSTANTS || self.holder(holder).ty.dims().get(1..) == Some(row_dims)
+        };
+        let least = (holders.len() as u64 - 1).max(1) + u64::from(!holders.iter().all(fits));
+        if self.prices.unit * least >= limit {
             return None;
         }
         if row_dims.is_empty()
@@ -49,20 +69,25 @@ impl Search<'_> {
             let row = |pick: &Pick| {
                 (!pick.is_hole()).then(|| Row { leaf: u32::from(pick.holder != holders[0]), row: pick.index })
             };
-            let leaves: SmallVec<[Plan; 2]> = holders.iter().map(|&holder| self.held(holder)).collect();
-            return self.tree(&leaves, 0, &want.picks.iter().map(row).collect::<Rows>(), want.ty);
+            let leaves: SmallVec<[Plan; 2]> = holders.iter().map(|&holder| self.holder(holder)).collect();
+            return self.tree(&leaves, 0, &goal.picks.iter().map(row).collect::<Rows>(), goal.ty);
         }
-        let width = want.picks.len() / want.ty.sample_shape()[0] as usize;
-        let supplies: SmallVec<[Supply; 16]> = want.picks.chunks(width).map(|row| self.supply(row)).collect();
+        let width = goal.picks.len() / goal.ty.sample_shape()[0] as usize;
+        let (mut supplies, is_last_op) = (SmallVec::<[Supply; 8]>::new(), limit <= self.prices.unit * 2);
+        for row in goal.picks.chunks(width) {
+            supplies
+                .push(Some(self.supply(row)).filter(|&supply| !is_last_op || supply != Supply::Assembled)?);
+        }
         let repeats = || {
             (1..supplies.len().min(16))
-                .any(|at| want.picks.chunks(width).take(at).any(|row| row[0] == want.picks[at * width]))
+                .any(|at| goal.picks.chunks(width).take(at).any(|row| row[0] == goal.picks[at * width]))
         };
         if supplies.iter().all(|&supply| supply == Supply::Assembled) && !repeats() {
             return None;
         }
-        let mut by_supply: SmallVec<[u32; 16]> = (0..supplies.len() as u32).collect();
-        by_supply.sort_by_key(|&at| supplies[at as usize]);
+        let mut by_supply = SmallVec::<[u32; 16]>::from_elem(0, supplies.len());
+        by_supply.iter_mut().zip(0..).for_each(|(row, at)| *row = at);
+        by_supply.sort_unstable_by_key(|&at| (supplies[at as usize].key(), at));
         let same_leaf = |&a: &u32, &b: &u32| match (supplies[a as usize], supplies[b as usize]) {
             (Supply::Whole { holder: a, .. }, Supply::Whole { holder: b, .. }) => a == b,
             (a, b) => a == b,
@@ -86,7 +111,7 @@ impl Search<'_> {
                     };
                     self.leaves_of(
                         holder,
-                        want,
+                        goal,
                         row_dims,
                         group.iter().map(row_of),
                         &mut leaves,
@@ -95,23 +120,23 @@ impl Search<'_> {
                     )?;
                 }
                 Supply::Constants => {
-                    let picks = want.only(|lane, _| supplies[lane as usize / width] == Supply::Constants);
-                    leaves.push(self.constant(Want { picks: &picks, ..want })?);
+                    let picks = goal.only(|lane, _| supplies[lane as usize / width] == Supply::Constants);
+                    leaves.push(self.constant(Goal { picks: &picks, ..goal })?);
                     group.iter().for_each(|&at| rows[at as usize] = Some(Row { leaf, row: at }));
                 }
-                _ => leaves.push(self.assembled(want, group, leaf, &mut rows, limit - spent)?),
+                _ => leaves.push(self.assembled(goal, group, leaf, &mut rows, limit - spent)?),
             }
             spent = spent + leaves[before..].iter().map(|leaf| leaf.cost).sum();
         }
-        (spent < limit).then(|| self.tree(&leaves, 0, &rows, want.ty))?
+        (spent < limit).then(|| self.tree(&leaves, 0, &rows, goal.ty))?
     }
 
     /// Whether all rows of this shape, or all but one, lie whole in some holder.
-    pub(super) fn has_whole_rows(&self, want: Want, row: &[Dim]) -> bool {
+    pub(super) fn has_whole_rows(&self, goal: Goal, row: &[Dim]) -> bool {
         let width = row.iter().map(|dim| dim.size as usize).product();
-        let mut assembled = want.picks.chunks(width).filter(|row| self.supply(row) == Supply::Assembled);
-        want.picks.len().is_multiple_of(width)
-            && assembled.nth(usize::from(want.picks.len() > 2 * width)).is_none()
+        let mut assembled = goal.picks.chunks(width).filter(|row| self.supply(row) == Supply::Assembled);
+        goal.picks.len().is_multiple_of(width)
+            && assembled.nth(usize::from(goal.picks.len() > 2 * width)).is_none()
     }
 
     fn supply(&self, row: &[Pick]) -> Supply {
@@ -139,16 +164,16 @@ impl Search<'_> {
     fn leaves_of(
         &mut self,
         holder: u32,
-        want: Want,
+        goal: Goal,
         row_dims: &[Dim],
         uses: impl DoubleEndedIterator<Item = (u32, u32)> + Clone,
         leaves: &mut SmallVec<[Plan; 4]>,
         rows: &mut Rows,
         limit: Cost,
     ) -> Option<()> {
-        let held = self.held(holder);
-        let (dims, rank) = (held.ty.dims(), want.ty.rank());
-        let (lanes, width) = (held.ty.sample_lanes()?, want.picks.len() as u32 / want.ty.sample_shape()[0]);
+        let held = self.holder(holder);
+        let (dims, rank) = (held.ty.dims(), goal.ty.rank());
+        let (lanes, width) = (held.ty.sample_lanes()?, goal.picks.len() as u32 / goal.ty.sample_shape()[0]);
         let leaf = leaves.len() as u32;
         // The holder may be an array of vectors of the right shape.
         let block_rows =
@@ -158,11 +183,11 @@ impl Search<'_> {
         } else {
             let (first, last) = (uses.clone().next()?.1, uses.clone().next_back()?.1);
             let one_block = block_rows.is_some_and(|count| first / count == last / count);
-            let flat = with_rows(want.ty, lanes / width);
-            self.existing_run(holder, flat, 0).or_else(|| {
-                let affordable = !one_block && lanes as usize <= MAX_WASTE * want.picks.len();
-                affordable.then(|| self.step(Op::ShapeCast, &[held], flat))?
-            })
+            let affordable = !one_block && lanes as usize <= MAX_WASTE * goal.picks.len();
+            if limit <= self.prices.unit {
+                return None;
+            }
+            affordable.then(|| self.step(Op::ShapeCast, &[held], with_rows(goal.ty, lanes / width))).flatten()
         };
         if let Some(whole) = whole {
             leaves.push(whole);
@@ -174,8 +199,7 @@ impl Search<'_> {
             if block.replace(row / count) != Some(row / count) {
                 let start = row / count * count * width;
                 let piece = Piece::row(held.ty, start, dims.len() - rank)?;
-                let plan = self.existing_run(holder, piece.ty, start);
-                let plan = plan.or_else(|| self.step(piece.extract(), &[held], piece.ty))?;
+                let plan = self.step(piece.extract(), &[held], piece.ty)?;
                 spent = Some(spent + plan.cost).filter(|&spent| spent < limit)?;
                 leaves.push(plan);
             }
@@ -184,27 +208,19 @@ impl Search<'_> {
         Some(())
     }
 
-    /// A value in scope of type `ty` that holds the holder's lanes from `start` on.
-    fn existing_run(&mut self, holder: u32, ty: Type, start: u32) -> Option<Plan> {
-        let count = ty.sample_lanes().filter(|&count| count <= TABLE_LANES && count as usize <= self.fuel)?;
-        self.fuel -= count as usize / 2;
-        let picks: Picks = (start..start + count).map(|index| Pick { holder, index }).collect();
-        self.existing(Want { ty, picks: &picks })
-    }
-
-    /// A vector that holds once each of the rows of `want` that `group` lists.
+    /// A vector that holds once each of the rows of `goal` that `group` lists.
     fn assembled(
         &mut self,
-        want: Want,
+        goal: Goal,
         group: &[u32],
         leaf: u32,
         rows: &mut Rows,
         limit: Cost,
     ) -> Option<Plan> {
-        let width = want.picks.len() / rows.len();
+        let width = goal.picks.len() / rows.len();
         let mut picks = Picks::new();
         for &at in group {
-            let wanted = &want.picks[at as usize * width..][..width];
+            let wanted = &goal.picks[at as usize * width..][..width];
             let serves = |row: &[Pick]| wanted.iter().zip(row).all(|(pick, &other)| pick.accepts(other));
             let row = picks.chunks(width).take(TABLE_LANES as usize).position(serves).unwrap_or_else(|| {
                 picks.extend_from_slice(wanted);
@@ -218,9 +234,9 @@ impl Search<'_> {
         }
         if picks.len() == 1 && leaf > 0 {
             // A shuffle of two vectors of one type is what back ends do best.
-            picks = smallvec::smallvec![picks[0]; want.picks.len()];
+            picks = smallvec::smallvec![picks[0]; goal.picks.len()];
         }
-        self.solve(Want { ty: with_rows(want.ty, (picks.len() / width) as u32), picks: &picks }, limit)
+        self.solve(Goal { ty: with_rows(goal.ty, (picks.len() / width) as u32), picks: &picks }, limit)
     }
 
     /// Shuffles `rows` out of `leaves`, of which the first has the number `first`.
@@ -259,24 +275,34 @@ impl Search<'_> {
     }
 
     /// An interleave, where the even lanes have one holder and the odd lanes one.
-    pub(super) fn interleaved(&mut self, want: Want, limit: Cost) -> Option<Plan> {
-        let mut dims = SmallVec::<[Dim; 4]>::from_slice(want.ty.dims());
-        let last = dims.last_mut().filter(|last| last.size % 2 == 0)?;
-        last.size /= 2;
-        let halves = [0, 1].map(|parity| want.picks.iter().skip(parity).step_by(2));
-        let is_simple = |half: &std::iter::StepBy<_>| {
-            let mut holders = half.clone().filter(|pick: &&Pick| !pick.is_hole()).map(|pick| pick.holder);
-            holders.next().is_some_and(|first| holders.all(|holder| holder == first))
+    pub(super) fn interleaved(&mut self, goal: Goal, holders: &[u32], limit: Cost) -> Option<Plan> {
+        let is_half = |&holder: &u32| {
+            holder == Pick::CONSTANTS
+                || self.holder(holder).ty.sample_lanes() == Some(goal.picks.len() as u32 / 2)
         };
-        if !halves.iter().all(is_simple) {
+        let least = 1 + holders.iter().filter(|holder| !is_half(holder)).count() as u64;
+        if goal.ty.dims().last()?.size % 2 != 0 || holders.len() > 2 || self.prices.unit * least >= limit {
             return None;
         }
-        let ty = want.ty.with_dims(&dims);
-        let limit = limit - self.prices.of_new(&Op::Interleave, &[ty, ty], want.ty)?;
-        let [even, odd] = halves.map(|half| half.copied().collect::<Picks>());
-        let left = self.solve(Want { ty, picks: &even }, limit)?;
-        let right = if odd == even { left } else { self.solve(Want { ty, picks: &odd }, limit - left.cost)? };
-        self.step(Op::Interleave, &[left, right], want.ty)
+        let mut sides = [Pick::HOLES; 2];
+        for (lane, pick) in goal.filled() {
+            let known = std::mem::replace(&mut sides[lane as usize % 2], pick.holder);
+            if known != Pick::HOLES && known != pick.holder {
+                return None;
+            }
+        }
+        if sides.contains(&Pick::HOLES) {
+            return None;
+        }
+        let mut dims = SmallVec::<[Dim; 4]>::from_slice(goal.ty.dims());
+        dims.last_mut()?.size /= 2;
+        let ty = goal.ty.with_dims(&dims);
+        let limit = limit - self.prices.of_new(&Op::Interleave, &[ty, ty], goal.ty)?;
+        let [even, odd] =
+            [0, 1].map(|parity| goal.picks.chunks_exact(2).map(|pair| pair[parity]).collect::<Picks>());
+        let left = self.solve(Goal { ty, picks: &even }, limit)?;
+        let right = if odd == even { left } else { self.solve(Goal { ty, picks: &odd }, limit - left.cost)? };
+        self.step(Op::Interleave, &[left, right], goal.ty)
     }
 }
 

@@ -1,0 +1,421 @@
+//! Keeps a program and its e-graph in step: every op that it makes is an e-node first.
+
+use std::hash::BuildHasher;
+
+use egg::Id;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::log::{Alternative, Change, Log};
+use crate::engine::bug::Bug;
+use crate::engine::graph::{Args, Graph, Picture, Reason};
+use crate::engine::heads::{Head, HeadData};
+use crate::engine::lanes::{LISTED_LANES, LaneStore, Lanes, lanes_of};
+use crate::engine::options::Options;
+use crate::engine::program::{Instance, InstanceId, InstanceIds, Kind, Place, Program, Transaction};
+use crate::engine::recipes::RecipeBook;
+use crate::engine::target::Prices;
+use crate::ir::{Effect, Op, Type};
+
+/// egg is quick while its tables fit the cache, so a graph of more nodes than this gives way to an empty one.
+const WINDOW_NODES: usize = 4096;
+/// A value that is not in the graph comes into it with this many levels of ops, for the rules to match.
+const CONTEXT_DEPTH: u32 = 18;
+
+pub struct Extractor<'a> {
+    pub program: Program<'a>,
+    pub graph: &'a mut Graph,
+    pub book: &'a mut RecipeBook,
+    pub transaction: Transaction,
+    pub prices: &'a Prices<'a>,
+    pub options: Options<'a>,
+    pub log: Log,
+    /// The moves that were last kept or made, which later recipes may take lanes from, each with its signature.
+    recent: Vec<(InstanceId, u64)>,
+    /// How many changes this pass has made.
+    pub commits: usize,
+    /// The instances of this window that have e-nodes.
+    window: Vec<(InstanceId, Id)>,
+    /// Those of earlier windows that their lanes do not identify, by the hash of their e-nodes.
+    earlier: FxHashMap<u64, InstanceId>,
+    /// Those of `recent` and `window` when the open transaction began.
+    lengths: (usize, usize),
+}
+
+impl<'a> Extractor<'a> {
+    pub fn new(
+        program: Program<'a>,
+        graph: &'a mut Graph,
+        book: &'a mut RecipeBook,
+        prices: &'a Prices<'a>,
+        options: Options<'a>,
+    ) -> Self {
+        let (transaction, log, recent, window, earlier, lengths) = Default::default();
+        Extractor {
+            program,
+            graph,
+            book,
+            transaction,
+            prices,
+            options,
+            log,
+            recent,
+            commits: 0,
+            window,
+            earlier,
+            lengths,
+        }
+    }
+
+    /// Forgets all that the last pass knew of the program.
+    pub fn begin_pass(&mut self) {
+        self.program.begin_pass();
+        self.graph.begin_pass();
+        self.recent.clear();
+        self.window.clear();
+        if !self.earlier.is_empty() {
+            self.earlier = FxHashMap::default();
+        }
+        self.commits = 0;
+    }
+
+    pub fn is_window_full(&self) -> bool {
+        self.graph.node_count() > WINDOW_NODES
+    }
+
+    /// Starts a new e-graph if this one is full. Lanes carry over, and other values come back as they are used.
+    pub fn make_room(&mut self) {
+        if self.is_window_full() {
+            self.take_picture();
+            for (id, _) in std::mem::take(&mut self.window) {
+                if self.program[id].state.is_live && !self.store().is_interned(self.program.lanes(id)) {
+                    let (Instance { head, tag, .. }, args) = (&self.program[id], self.args(id));
+                    self.earlier.insert(FxBuildHasher.hash_one((head, tag, self.sorted(*head, &args))), id);
+                }
+            }
+            self.graph.clear();
+        }
+    }
+
+    #[inline]
+    pub fn head(&self, id: InstanceId) -> &HeadData {
+        &self.graph.heads()[self.program[id].head]
+    }
+
+    #[inline]
+    pub fn ty(&self, id: InstanceId) -> Type {
+        self.head(id).ty
+    }
+
+    /// The number of lanes, or the most that can be counted.
+    #[inline]
+    pub fn lane_count(&self, id: InstanceId) -> usize {
+        self.ty(id).sample_lanes().map_or(usize::MAX, |count| count as usize)
+    }
+
+    #[inline]
+    pub fn args(&self, id: InstanceId) -> InstanceIds {
+        let mut args = InstanceIds::new();
+        self.program.args(id).for_each(|arg| args.push(arg));
+        args
+    }
+
+    #[inline]
+    pub fn store(&self) -> &LaneStore {
+        self.graph.store()
+    }
+
+    pub fn intern(&mut self, op: &Op, operands: &[Type], ty: Type) -> Head {
+        self.graph.tables_mut().0.intern(op, operands, ty, self.prices)
+    }
+
+    /// The lanes of `head` over `args`, unless it is a source.
+    pub fn compose(&mut self, head: Head, tag: u32, args: &[InstanceId]) -> Option<Lanes> {
+        let ((heads, store), lanes) = (self.graph.tables_mut(), |arg| self.program.lanes(arg));
+        match *args {
+            [only] => lanes_of(store, &heads[head], tag, &[lanes(only)]),
+            [left, right] => lanes_of(store, &heads[head], tag, &[lanes(left), lanes(right)]),
+            _ => lanes_of(
+                store,
+                &heads[head],
+                tag,
+                &args.iter().copied().map(lanes).collect::<SmallVec<[_; 8]>>(),
+            ),
+        }
+    }
+
+    /// Whether an op is too wide to be worth an e-node. Its lanes say all there is to know.
+    pub fn is_too_wide(&self, head: Head) -> bool {
+        let head = &self.graph.heads()[head];
+        let is_wide = |ty: Type| ty.sample_lanes() > Some(LISTED_LANES);
+        head.op == Op::FromElements && is_wide(head.ty)
+            || head.op == Op::ToElements && is_wide(head.operands[0])
+    }
+
+    /// Adds the e-node of `head` over `args`, whose lanes are `composed` unless it is a source.
+    pub fn add_node(&mut self, head: Head, tag: u32, args: &[InstanceId], composed: Option<Lanes>) -> Id {
+        let args: Args = args.iter().map(|&arg| self.class_of(arg)).collect();
+        let ty = self.graph.heads()[head].ty;
+        let is_move = self.graph.heads()[head].op.is_move();
+        let lanes = composed.or_else(|| is_move.then(|| self.graph.tables_mut().1.source(ty)));
+        self.graph.add(head, tag, args, lanes)
+    }
+
+    /// A node of the class of `id`.
+    #[inline]
+    pub fn class_of(&mut self, id: InstanceId) -> Id {
+        self.graph.class_with(self.program.lanes(id)).unwrap_or_else(|| self.import(id, CONTEXT_DEPTH))
+    }
+
+    fn import(&mut self, id: InstanceId, depth: u32) -> Id {
+        let (lanes, instance) = (self.program.lanes(id), &self.program[id]);
+        if let Some(class) = self.graph.class_with(lanes) {
+            return class;
+        }
+        let (head, tag) = (instance.head, instance.tag);
+        let is_seen_into = depth > 0 && instance.kind != Kind::Outside && !instance.is_annotated;
+        let node = if instance.is_literal || is_seen_into && !self.is_too_wide(head) {
+            let args = self.args(id).into_iter().map(|arg| self.import(arg, depth - 1)).collect();
+            self.graph.add(head, tag, args, Some(lanes))
+        } else {
+            let head = if instance.kind == Kind::Outside {
+                head
+            } else {
+                self.intern(&Op::Opaque, &[], self.ty(id))
+            };
+            self.graph.add(head, lanes.index() as u32, Args::new(), Some(lanes))
+        };
+        if self.options.pictures {
+            self.window.push((id, node));
+        }
+        node
+    }
+
+    /// Gives `id` its lanes: the `composed` ones, or else those of a source that is the e-node `node`.
+    pub fn list(&mut self, id: InstanceId, node: Option<Id>, composed: Option<Lanes>) {
+        let (ty, is_move) = (self.ty(id), self.head(id).op.is_move());
+        self.program[id].is_mapped = is_move && composed.is_some() && ty.sample_lanes().is_some();
+        // A source has one instance, so that a recipe finds it in one step.
+        let is_unclaimed =
+            |&lanes: &Lanes| self.store().is_source(lanes) && self.program.holder(lanes).is_none();
+        let known = composed.or_else(|| node.map(|node| self.graph.lanes(node)).filter(is_unclaimed));
+        let lanes = known.unwrap_or_else(|| {
+            let lanes = self.graph.tables_mut().1.source(ty);
+            node.inspect(|&node| self.graph.set_lanes(node, lanes));
+            lanes
+        });
+        self.program.list(id, lanes);
+        self.window.extend(node.map(|node| (id, node)));
+    }
+
+    /// The instances of this window, each with its e-node.
+    pub fn window(&self) -> &[(InstanceId, Id)] {
+        &self.window
+    }
+
+    /// An instance of `head` over `args` from an earlier window, that an op at `place` can use for free.
+    pub fn earlier_twin(
+        &self,
+        head: Head,
+        tag: u32,
+        args: &[InstanceId],
+        place: Place,
+    ) -> Option<InstanceId> {
+        if self.earlier.is_empty() {
+            return None;
+        }
+        let args = self.sorted(head, args);
+        let twin = *self.earlier.get(&FxBuildHasher.hash_one((head, tag, &args)))?;
+        let is_same = (self.program[twin].head, self.program[twin].tag) == (head, tag)
+            && self.sorted(head, &self.args(twin)) == args;
+        (is_same && self.program.is_free(twin) && self.program.is_usable(twin, place)).then_some(twin)
+    }
+
+    fn sorted(&self, head: Head, args: &[InstanceId]) -> SmallVec<[Lanes; 4]> {
+        let mut lanes: SmallVec<[Lanes; 4]> = args.iter().map(|&arg| self.program.lanes(arg)).collect();
+        if self.graph.heads()[head].commutes() {
+            lanes.sort_unstable();
+        }
+        lanes
+    }
+
+    /// An instance with these lanes for an op at `place`: a free one, or a dead computation that is this very op, so that
+    /// its text stays.
+    fn reusable(&self, lanes: Lanes, head: Head, args: &[InstanceId], place: Place) -> Option<InstanceId> {
+        let program = &self.program;
+        program.available(lanes, place).or_else(|| {
+            let is_same = |id: InstanceId| {
+                program[id].head == head
+                    && !program[id].is_mapped
+                    && program[id].state.replacement.is_none()
+                    && program[id].place.reaches(place, program.order)
+                    && program.args(id).eq(args.iter().copied())
+            };
+            program.with_lanes(lanes).find(|&id| is_same(id))
+        })
+    }
+
+    /// An instance of `head` over `args` in the place of `at`, which the rest of the open transaction can share.
+    pub fn make(&mut self, head: Head, tag: u32, args: &[InstanceId], at: InstanceId) -> InstanceId {
+        let place = self.program[at].place;
+        let composed = self.compose(head, tag, args);
+        let id = composed.and_then(|lanes| self.reusable(lanes, head, args, place)).unwrap_or_else(|| {
+            let node = (composed.is_none() || !self.is_too_wide(head))
+                .then(|| self.add_node(head, tag, args, composed));
+            let twin = node.and_then(|node| self.reusable(self.graph.lanes(node), head, args, place));
+            twin.or_else(|| self.earlier_twin(head, tag, args, place)).unwrap_or_else(|| {
+                let id = self.push(head, tag, args, at);
+                self.list(id, node, composed);
+                if self.head(id).op == Op::Deinterleave {
+                    let sibling = self.push(head, 1 - tag, args, at);
+                    (self.program[id].sibling, self.program[sibling].sibling) = (Some(sibling), Some(id));
+                    self.list_unused(sibling);
+                }
+                id
+            })
+        });
+        if !self.program[id].state.is_live {
+            self.transaction.offer(&mut self.program, id);
+            self.remember(id);
+        }
+        id
+    }
+
+    /// Offers `id` to later recipes, if it is a short move.
+    #[inline]
+    pub fn remember(&mut self, id: InstanceId) {
+        if self.program[id].is_mapped {
+            self.recent
+                .extend(self.store().signature(self.program.lanes(id)).map(|signature| (id, signature)));
+        }
+    }
+
+    /// The moves that were offered since they were last forgotten, each with its signature.
+    pub fn recent(&self) -> &[(InstanceId, u64)] {
+        &self.recent
+    }
+
+    pub fn forget_recent(&mut self) {
+        self.recent.clear();
+    }
+
+    /// Lists the result of a deinterleave that comes for free with the other.
+    pub fn list_unused(&mut self, sibling: InstanceId) {
+        let (Instance { head, tag, .. }, args) = (self.program[sibling], self.args(sibling));
+        let composed = self.compose(head, tag, &args);
+        self.list(sibling, None, composed);
+    }
+
+    /// A dead instance in the place of `at`, or before the loops around it that `args` allow.
+    pub fn push(&mut self, head: Head, tag: u32, args: &[InstanceId], at: InstanceId) -> InstanceId {
+        let (program, data) = (&mut self.program, &self.graph.heads()[head]);
+        let mut place = program[at].place;
+        if self.options.hoists && data.effect == Effect::Pure && !data.can_trap() && !program[at].is_annotated
+        {
+            place = place.hoisted(args.iter().map(|&arg| program[arg].place), program.order);
+        }
+        program.push(Instance::new(Kind::New, (head, data), tag, place, program[at].op), args)
+    }
+
+    /// An instance of `op` over `args`, if that is valid and the target allows it.
+    pub fn introduce(
+        &mut self,
+        op: &Op,
+        args: &[InstanceId],
+        ty: Type,
+        at: InstanceId,
+    ) -> Option<InstanceId> {
+        let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.ty(arg)).collect();
+        let head = self.intern(op, &types, ty);
+        self.graph.heads()[head].is_allowed.then(|| self.make(head, 0, args, at))
+    }
+
+    /// Opens a transaction about ops that run as often as `root`.
+    #[inline]
+    pub fn begin(&mut self, root: InstanceId) {
+        self.lengths = (self.recent.len(), self.window.len());
+        self.transaction.begin(&mut self.program, root);
+    }
+
+    /// Takes back the open transaction.
+    pub fn abort(&mut self) {
+        self.transaction.abort(&mut self.program);
+        self.forget_dropped();
+    }
+
+    /// Forgets the instances that a transaction has taken back.
+    pub fn forget_dropped(&mut self) {
+        let count = self.program.len();
+        let (recent, window) = self.lengths;
+        self.recent.extract_if(recent.min(self.recent.len()).., |(id, _)| id.index() >= count).for_each(drop);
+        self.window.extract_if(window.., |(id, _)| id.index() >= count).for_each(drop);
+    }
+
+    /// Keeps the open transaction, in which `rule` has replaced some of `roots`.
+    pub fn commit(&mut self, roots: &[InstanceId], rule: &'static str) {
+        if self.options.verify_each && self.log.fault.is_none() {
+            self.log.fault = self
+                .audit(roots)
+                .map(|problem| Bug { op: self.program[roots[0]].op, ..Bug::new(rule, problem) });
+        }
+        self.commits += 1;
+        self.transaction.commit(&mut self.program);
+    }
+
+    /// Notes why the last transaction has replaced `root`. Without another `runner_up`, that was the root itself.
+    pub fn note<'r>(
+        &mut self,
+        root: InstanceId,
+        reasons: impl Iterator<Item = &'r Reason> + Clone,
+        runner_up: Option<Alternative>,
+    ) {
+        reasons.clone().for_each(|reason| self.log.count(reason.rule));
+        if let Some(op) = self.program[root].op.filter(|_| self.options.explains) {
+            let alternative = |id: InstanceId, cost| Alternative {
+                op: self.head(id).op.name(),
+                value: self.program[id].value,
+                cost,
+            };
+            let choice = alternative(self.program.current(root), self.transaction.added.all);
+            let runner_up = runner_up.unwrap_or(alternative(root, self.transaction.removed.all));
+            let (value, reasons) = (self.program[root].value, reasons.cloned().collect());
+            self.log.changes.push(Change { op, value, reasons, choice, runner_up });
+        }
+    }
+
+    /// What is wrong with the types or the dominance of the ops that the open transaction has made.
+    fn audit(&self, roots: &[InstanceId]) -> Option<String> {
+        let program = &self.program;
+        let reaches =
+            |from: InstanceId, to: InstanceId| program[from].place.reaches(program[to].place, program.order);
+        for id in self.transaction.made(program).filter(|&id| program[id].state.is_live) {
+            let head = self.head(id);
+            if !head.is_defined || !program.args(id).map(|arg| self.ty(arg)).eq(head.operands.iter().copied())
+            {
+                return Some(format!("its {} does not fit its operands", head.op.name()));
+            }
+            if !program.args(id).all(|arg| reaches(arg, id)) {
+                return Some(format!("an operand of its {} does not dominate it", head.op.name()));
+            }
+        }
+        let is_unfit = |&&root: &&InstanceId| {
+            self.ty(program.current(root)) != self.ty(root) || !reaches(program.current(root), root)
+        };
+        roots
+            .iter()
+            .find(is_unfit)
+            .map(|&root| format!("its result cannot stand for a {}", self.head(root).op.name()))
+    }
+
+    /// Keeps a picture of the e-graph as it is, if those are asked for.
+    pub fn take_picture(&mut self) {
+        if self.options.pictures {
+            let mut picture = Picture::of(self.graph);
+            for &(id, node) in &self.window {
+                picture.nodes[usize::from(node)].is_chosen |= self.program[id].state.is_live;
+                picture.nodes[usize::from(node)].values.extend(self.program[id].value);
+            }
+            self.log.pictures.push(picture);
+        }
+    }
+}

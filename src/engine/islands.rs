@@ -1,0 +1,64 @@
+//! Splits a module into islands: sets of modelled ops that share no value but short literals.
+//!
+//! Nothing that happens in one island bears on another, so each can be taken by itself, on any thread.
+
+use super::counts::Counts;
+use super::lanes::TABLE_LANES;
+use super::partition::{Groups, Partition};
+use crate::ir::{Constant, Effect, Ir, Op, OpId, Operation, Order};
+
+pub struct Islands {
+    /// The ops of each island, in order.
+    pub ops: Groups<OpId>,
+    /// By value.
+    pub uses: Vec<u32>,
+    /// By op: numbers the state of memory just after it, by the last op of its block that writes, or by the block.
+    pub epochs: Vec<u32>,
+    pub counts: Counts,
+}
+
+/// Whether the engine may change `op`, as far as can be told without its types.
+pub fn is_open(op: &Operation, order: &Order) -> bool {
+    !matches!(op.op, Op::Opaque) && !op.kept && !order.is_frozen(op.block)
+}
+
+/// Whether `op` is a constant or poison that any island may see into.
+pub fn is_literal(op: &Operation, order: &Order) -> bool {
+    op.op.is_literal() && !op.annotated && !order.is_frozen(op.block)
+}
+
+/// Whether a literal is too long for each of many islands to load it for itself.
+pub fn is_long(literal: &Op) -> bool {
+    matches!(literal, Op::Constant(Constant::Dense(bits)) if bits.len() > TABLE_LANES as usize)
+}
+
+impl Islands {
+    pub fn new(ir: &Ir, order: &Order) -> Self {
+        let (mut uses, mut epochs) = (vec![0; ir.values.len()], vec![0; ir.ops.len()]);
+        let mut is_shared = vec![false; ir.values.len()];
+        let mut memory: Vec<u32> = (0..ir.blocks.len() as u32).map(|block| u32::MAX - block).collect();
+        let (mut partition, mut members) =
+            (Partition::new(ir.values.len()), Vec::with_capacity(order.ops.len()));
+        let mut counts = Counts::default();
+        for &id in &order.ops {
+            let op = &ir[id];
+            counts += Counts::of(&op.op);
+            op.operands.iter().for_each(|value| uses[value.index()] += 1);
+            if op.op.effect(op.operands.iter().filter_map(|&value| ir[value].ty)) == Effect::Writes {
+                memory[op.block.index()] = id.index() as u32;
+            }
+            epochs[id.index()] = memory[op.block.index()];
+            if is_literal(op, order) {
+                op.results.iter().for_each(|value| is_shared[value.index()] = !is_long(&op.op));
+            } else if is_open(op, order) {
+                let operands = op.operands.iter().copied().filter(|value| !is_shared[value.index()]);
+                let mut values = operands.chain(op.results.iter()).map(|value| value.index() as u32);
+                if let Some(first) = values.next() {
+                    values.for_each(|value| partition.join(first, value));
+                    members.push((first, id));
+                }
+            }
+        }
+        Islands { ops: partition.groups(members.into_iter()), uses, epochs, counts }
+    }
+}

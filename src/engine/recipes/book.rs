@@ -1,0 +1,210 @@
+//! Remembers recipes by type and pattern: unrolled code asks for the same few thousands of times.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::goal::{Goal, Pick};
+use super::search::{Budget, Part, Plan, Search};
+use crate::engine::heads::{Head, Heads};
+use crate::engine::lanes::LISTED_LANES;
+use crate::engine::target::{Cost, Prices};
+use crate::ir::Type;
+
+/// A goal that is remembered is searched up to the price of this many moves, then of the next number, and at last
+/// without a limit. A low limit makes a search quick, and one that is the same for all callers makes it repeatable.
+const TIERS: [u64; 4] = [1, 2, 3, 5];
+
+/// The ops that make a goal from its holders.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    first: u32,
+    count: u32,
+    pub result: Part,
+    /// Without its literals.
+    pub cost: Cost,
+}
+
+/// One op of a recipe. Each comes after those that it uses.
+#[derive(Clone, Debug)]
+pub enum Step {
+    Op {
+        head: Head,
+        which: u32,
+        args: SmallVec<[Part; 2]>,
+    },
+    /// With the number of the constant in each lane, or in all of them.
+    Constant {
+        ty: Type,
+        numbers: Box<[u32]>,
+    },
+}
+
+#[derive(Debug)]
+struct Page {
+    hash: u64,
+    ty: Type,
+    holders: Range<usize>,
+    picks: Range<usize>,
+    recipe: Option<Recipe>,
+    /// How many of the tiers were searched.
+    tiers: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct RecipeBook {
+    index: HashTable<u32>,
+    pages: Vec<Page>,
+    holders: Vec<Type>,
+    picks: Vec<Pick>,
+    steps: Vec<Step>,
+    /// How many searches for goals too long to remember have run out of fuel.
+    pub cut_short: usize,
+}
+
+impl RecipeBook {
+    /// The cheapest recipe found for `goal` over holders of these types.
+    ///
+    /// It may cost more than the `budget` allows. What is remembered depends on the goal alone, so
+    /// that the result does not depend on what a thread has seen.
+    pub fn find(
+        &mut self,
+        goal: Goal,
+        holders: &[Type],
+        budget: Budget,
+        heads: &mut Heads,
+        prices: &Prices,
+    ) -> Option<Recipe> {
+        // The search counts literals, for a little each.
+        let slack = Cost::percent(9);
+        if floor(goal, holders, prices) > budget.limit + slack {
+            return None;
+        }
+        if goal.picks.len() > LISTED_LANES as usize {
+            let budget = Budget { limit: budget.limit + slack, ..budget };
+            let (recipe, is_cut_short) = self.search(goal, holders, budget, heads, prices);
+            self.cut_short += usize::from(is_cut_short);
+            return recipe;
+        }
+        let hash = FxBuildHasher.hash_one((goal.ty, holders, goal.picks));
+        let is_same = |&page: &u32| {
+            let page = &self.pages[page as usize];
+            (page.hash, page.ty) == (hash, goal.ty)
+                && self.holders[page.holders.clone()] == *holders
+                && self.picks[page.picks.clone()] == *goal.picks
+        };
+        let page = self.index.find(hash, is_same).copied().unwrap_or_else(|| {
+            let (holders, picks) = (keep(&mut self.holders, holders), keep(&mut self.picks, goal.picks));
+            self.pages.push(Page { hash, ty: goal.ty, holders, picks, recipe: None, tiers: 0 });
+            let page = self.pages.len() as u32 - 1;
+            self.index.insert_unique(hash, page, |&page| self.pages[page as usize].hash);
+            page
+        }) as usize;
+        let limit_of =
+            |tier: usize| TIERS.get(tier).map_or(Cost::MAX, |&moves| prices.shuffle * moves + slack);
+        let needed = 1
+            + (0..TIERS.len())
+                .take_while(|&tier| {
+                    limit_of(tier + 1).min(limit_of(tier) + prices.unit) <= budget.limit + slack + slack
+                })
+                .count();
+        while self.pages[page].recipe.is_none() && self.pages[page].tiers < needed {
+            let (limit, lanes) = (limit_of(self.pages[page].tiers), goal.picks.len());
+            let budget = Budget { limit, ops: lanes, dense_lanes: lanes };
+            self.pages[page].recipe = self.search(goal, holders, budget, heads, prices).0;
+            self.pages[page].tiers += 1;
+        }
+        self.pages[page].recipe.filter(|_| self.pages[page].tiers <= needed)
+    }
+
+    pub fn steps(&self, recipe: Recipe) -> &[Step] {
+        &self.steps[recipe.first as usize..][..recipe.count as usize]
+    }
+
+    /// A measure of its memory.
+    pub fn size(&self) -> usize {
+        self.picks.len() + 8 * self.steps.len()
+    }
+
+    fn search(
+        &mut self,
+        goal: Goal,
+        holders: &[Type],
+        budget: Budget,
+        heads: &mut Heads,
+        prices: &Prices,
+    ) -> (Option<Recipe>, bool) {
+        let mut search = Search::new(prices);
+        let plan = search.run(goal, holders, budget);
+        let is_cut_short = search.is_exhausted();
+        (plan.map(|plan| self.write(search, plan, holders, heads)), is_cut_short)
+    }
+
+    /// Keeps the steps that `plan` needs, each right before its first user.
+    fn write(&mut self, mut search: Search, plan: Plan, holders: &[Type], heads: &mut Heads) -> Recipe {
+        let first = self.steps.len();
+        let mut numbers: SmallVec<[Option<u32>; 32]> = smallvec::smallvec![None; search.steps.len()];
+        let renumbered = |part: Part, numbers: &[Option<u32>]| match part {
+            Part::Step(step) => numbers[step as usize].map(Part::Step),
+            holder => Some(holder),
+        };
+        let mut path = SmallVec::<[(usize, SmallVec<[Part; 2]>); 8]>::new();
+        if let Part::Step(last) = plan.part {
+            path.push((last as usize, SmallVec::new()));
+        }
+        while let Some((step, args)) = path.last_mut() {
+            let draft = &search.steps[*step];
+            match draft.args.get(args.len()).map(|&arg| (arg, renumbered(arg, &numbers))) {
+                Some((_, Some(known))) => args.push(known),
+                Some((Part::Step(next) | Part::Holder(next), None)) => {
+                    path.push((next as usize, SmallVec::new()))
+                }
+                None => {
+                    let ty = |arg: &Part| match *arg {
+                        Part::Holder(holder) => holders[holder as usize],
+                        Part::Step(step) => search.steps[step as usize].ty,
+                    };
+                    numbers[*step] = Some((self.steps.len() - first) as u32);
+                    self.steps.push(if draft.constants.is_empty() {
+                        let types: SmallVec<[Type; 4]> = draft.args.iter().map(ty).collect();
+                        let head = heads.intern(&draft.op, &types, draft.ty, search.prices);
+                        Step::Op { head, which: draft.which, args: std::mem::take(args) }
+                    } else {
+                        Step::Constant {
+                            ty: draft.ty,
+                            numbers: std::mem::take(&mut search.steps[*step].constants),
+                        }
+                    });
+                    path.pop();
+                }
+            }
+        }
+        let result = renumbered(plan.part, &numbers).unwrap_or(plan.part);
+        let price = |step: &Step| match step {
+            Step::Op { head, args, .. } if !args.is_empty() => heads[*head].price,
+            _ => Cost::ZERO,
+        };
+        let cost = self.steps[first..].iter().map(price).sum();
+        Recipe { first: first as u32, count: (self.steps.len() - first) as u32, result, cost }
+    }
+}
+
+/// What any recipe costs at least: an op joins two values.
+fn floor(goal: Goal, holders: &[Type], prices: &Prices) -> Cost {
+    let is_ranked = |ty: &Type| ty.rank().max(1) == goal.ty.rank();
+    let has_base =
+        || holders.iter().any(is_ranked) || goal.picks.iter().any(|pick| pick.holder == Pick::CONSTANTS);
+    if prices.concatenates || holders.len() < 2 {
+        Cost::ZERO
+    } else {
+        prices.unit * (holders.len() as u64 - u64::from(has_base())) - Cost::percent(holders.len() as u64)
+    }
+}
+
+fn keep<T: Copy>(arena: &mut Vec<T>, items: &[T]) -> Range<usize> {
+    arena.extend_from_slice(items);
+    arena.len() - items.len()..arena.len()
+}
