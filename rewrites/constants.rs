@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::terms::{flags, function};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::fold::{self, Folded};
-use crate::ir::{Constant, Function, Op};
+use crate::ir::{Constant, Function, Op, Type};
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -14,7 +14,10 @@ pub const RULES: &[Rule] = &[
         roots: &[Rule::LANEWISE],
         summary: "every operand is a constant",
         apply: |term| match folded(term).filter(|_| flags(term).fastmath == 0)? {
-            Folded::Constant(constant) => Some(Expr::constant(constant, term.ty())),
+            // Arithmetic may give any NaN, so it is not equal to one of them.
+            Folded::Constant(constant) => {
+                (!has_nan(&constant, term.ty())).then(|| Expr::constant(constant, term.ty()))
+            }
             Folded::Poison => Some(Expr::poison(term.ty())),
             Folded::PartlyPoison(_) => None,
         },
@@ -23,7 +26,7 @@ pub const RULES: &[Rule] = &[
         name: "constant-or-poison-lanes",
         kind: RuleKind::Refinement,
         roots: &[Rule::LANEWISE],
-        summary: "every operand is a constant, and a lane that is poison may be anything",
+        summary: "every operand is a constant, and a lane that is poison or any NaN may be a certain one",
         apply: |term| match folded(term)? {
             Folded::Constant(constant) | Folded::PartlyPoison(constant) => {
                 Some(Expr::constant(constant, term.ty()))
@@ -51,6 +54,14 @@ pub const RULES: &[Rule] = &[
         },
     },
 ];
+
+fn has_nan(constant: &Constant, ty: Type) -> bool {
+    match constant {
+        Constant::Splat(bits) => fold::is_quiet_nan(bits, ty),
+        Constant::Dense(lanes) => lanes.iter().any(|bits| fold::is_quiet_nan(bits, ty)),
+        Constant::Unknown(_) => false,
+    }
+}
 
 fn folded(term: Term) -> Option<Folded> {
     let &Op::Lanewise(op) = term.op() else { return None };
