@@ -1,7 +1,6 @@
 //! Takes the comments out of a text.
 
-use logos::Logos;
-
+use super::lexer::tokens;
 use super::token::{Token, blanks_start};
 
 /// MLIR text without its comments. One that stands alone takes its line with it.
@@ -12,7 +11,7 @@ use super::token::{Token, blanks_start};
 /// ```
 pub fn without_comments(text: &str) -> String {
     let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (_, comment) in Token::lexer(text).spanned().filter(|(token, _)| *token == Ok(Token::Comment)) {
+    for (_, comment) in tokens(text).filter(|(token, _)| *token == Token::Comment) {
         let before = &text[copied..comment.start];
         out += &before[..blanks_start(before)];
         copied = comment.end;

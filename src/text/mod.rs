@@ -6,6 +6,7 @@
 mod boundary;
 mod comments;
 mod dialects;
+mod lexer;
 mod number;
 mod parts;
 mod read;

@@ -1,14 +1,17 @@
-//! The tokens of MLIR, and a cursor over them.
+//! A cursor over the tokens of MLIR.
 
 use std::ops::Range;
 
-use logos::{Lexer, Logos};
+pub use super::lexer::Token;
+use super::lexer::{next_token, tokens};
 
 /// A place in the text, with one token of lookahead. Clone it to look further.
 #[derive(Clone)]
 pub struct Cursor<'a> {
-    lexer: Lexer<'a, Token>,
+    text: &'a str,
     pub token: Token,
+    start: usize,
+    end: usize,
     /// The token that was last passed.
     pub previous: Token,
     previous_start: usize,
@@ -16,115 +19,38 @@ pub struct Cursor<'a> {
     pub passed: usize,
 }
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n\x00]+")]
-pub enum Token {
-    /// `%name`
-    #[regex(r"%([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
-    Value,
-    /// `^name`
-    #[regex(r"\^([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
-    Label,
-    /// `#alias`, `#dialect.name<body>`, or the `#1` of `%name#1`.
-    #[regex(r"#([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)", dialect_body)]
-    Hash,
-    /// `!alias` or `!dialect.name<body>`.
-    #[regex(r"!([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)", dialect_body)]
-    Bang,
-    /// `@name`
-    #[regex(r"@[a-zA-Z_][a-zA-Z0-9$._]*")]
-    #[token("@\"", string)]
-    Symbol,
-    #[regex(r"[a-zA-Z_][a-zA-Z0-9$._]*")]
-    Word,
-    /// A shaped type as it is usually written, without spaces, aliases or attributes.
-    #[regex(r"(vector|memref|tensor)<[0-9a-zA-Z\[\]?]+>")]
-    Shaped,
-    #[regex(r"[0-9]+|0x[0-9a-fA-F]+")]
-    Int,
-    #[regex(r"[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")]
-    Float,
-    #[token("\"", string)]
-    String,
-    #[token("//", comment)]
-    Comment,
-
-    #[token("(")]
-    OpenParen,
-    #[token(")")]
-    CloseParen,
-    #[token("[")]
-    OpenBracket,
-    #[token("]")]
-    CloseBracket,
-    #[token("{")]
-    OpenBrace,
-    #[token("}")]
-    CloseBrace,
-    #[token("<")]
-    Less,
-    #[token(">")]
-    Greater,
-    #[token("{-#")]
-    OpenMetadata,
-    #[token("#-}")]
-    CloseMetadata,
-    #[token(",")]
-    Comma,
-    #[token(":")]
-    Colon,
-    #[token("=")]
-    Equal,
-    #[token("->")]
-    Arrow,
-    #[token("=>")]
-    FatArrow,
-    #[token("-")]
-    Minus,
-    #[regex(r"[+*?|/]|\.\.\.")]
-    Operator,
-
-    Invalid,
-    End,
-}
-
 impl<'a> Cursor<'a> {
     /// A cursor at the first token from `offset` on.
     pub fn new(text: &'a str, offset: usize) -> Self {
         let mut cursor = Cursor {
-            lexer: Token::lexer(text),
+            text,
+            start: 0,
+            end: offset,
             token: Token::End,
             previous: Token::End,
             previous_start: 0,
             passed: 0,
         };
-        cursor.lexer.bump(offset);
         cursor.bump();
         cursor
     }
 
     /// Passes the token.
-    #[inline]
+    #[inline(never)]
     pub fn bump(&mut self) {
-        self.previous = self.token;
-        Range { start: self.previous_start, end: self.passed } = self.lexer.span();
-        self.advance();
-    }
-
-    fn advance(&mut self) {
-        self.token = loop {
-            match self.lexer.next() {
-                Some(Ok(Token::Comment)) => {}
-                Some(Ok(token)) => break token,
-                Some(Err(())) => break Token::Invalid,
-                None => break Token::End,
+        (self.previous, self.previous_start, self.passed) = (self.token, self.start, self.end);
+        loop {
+            (self.token, Range { start: self.start, end: self.end }) =
+                next_token(self.text.as_bytes(), self.end);
+            if self.token != Token::Comment {
+                return;
             }
-        };
+        }
     }
 
     /// Passes everything up to `end`, as if it were one token of the kind `last`.
     pub fn bump_to(&mut self, end: usize, last: Token) {
-        self.lexer.bump(end - self.lexer.span().end);
+        self.end = end;
         self.token = last;
         self.bump();
     }
@@ -146,7 +72,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn is_word(&self, word: &str) -> bool {
-        self.token == Token::Word && self.slice() == word
+        self.token == Token::Word && self.bytes() == word.as_bytes()
     }
 
     /// Whether the last token calls for another.
@@ -164,38 +90,43 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn start(&self) -> usize {
-        self.lexer.span().start
+        self.start
     }
 
     #[inline]
     pub fn range(&self) -> Range<usize> {
-        self.lexer.span()
+        self.start..self.end
     }
 
     #[inline]
     pub fn slice(&self) -> &'a str {
-        self.lexer.slice()
+        &self.text[self.range()]
+    }
+
+    /// Like [`slice`](Self::slice), without its checks for the ends of characters.
+    #[inline]
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.range()]
     }
 
     /// The whole text.
     pub fn text(&self) -> &'a str {
-        self.lexer.source()
+        self.text
     }
 
     pub fn previous_slice(&self) -> &'a str {
-        &self.lexer.source()[self.previous_start..self.passed]
+        &self.text[self.previous_start..self.passed]
     }
 
     /// Whether no token stands before this one on its line.
     pub fn starts_line(&self) -> bool {
-        self.lexer.source().as_bytes()[self.passed..self.start()].iter().copied().any(is_line_break)
+        self.text.as_bytes()[self.passed..self.start()].iter().copied().any(is_line_break)
     }
 }
 
 /// The comments in a stretch of whole tokens.
 pub fn comments(text: &str) -> impl Iterator<Item = &str> {
-    let tokens = Token::lexer(text).spanned();
-    tokens.filter(|(token, _)| *token == Ok(Token::Comment)).map(|(_, range)| &text[range])
+    tokens(text).filter(|(token, _)| *token == Token::Comment).map(|(_, range)| &text[range])
 }
 
 pub fn is_line_break(byte: u8) -> bool {
@@ -205,55 +136,4 @@ pub fn is_line_break(byte: u8) -> bool {
 /// Where the blanks that end `text` start.
 pub fn blanks_start(text: &str) -> usize {
     text.bytes().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |last| last + 1)
-}
-
-/// The length of the `<...>` that opens `text`. Inside other brackets, `<` and `>` can be comparisons.
-pub fn angled_length(text: &[u8], has_comments: bool) -> Option<usize> {
-    let (mut angles, mut brackets, mut at) = (0usize, 0usize, 0);
-    loop {
-        let byte = *text.get(at)?;
-        at += 1;
-        match byte {
-            b'(' | b'[' | b'{' => brackets += 1,
-            b')' | b']' | b'}' => brackets = brackets.checked_sub(1)?,
-            b'<' if brackets == 0 => angles += 1,
-            b'>' if brackets == 0 && angles == 1 => return Some(at),
-            b'>' if brackets == 0 => angles = angles.checked_sub(1)?,
-            b'-' if text.get(at) == Some(&b'>') => at += 1,
-            b'"' => at += string_length(&text[at..])?,
-            b'/' if has_comments && text.get(at) == Some(&b'/') => at += line_length(&text[at..]),
-            _ => {}
-        }
-    }
-}
-
-/// The length of what follows an opening quote, with the closing one.
-fn string_length(text: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr::memchr3(b'"', b'\\', b'\n', text.get(at..)?)?;
-        match text[at] {
-            b'"' => return Some(at + 1),
-            b'\\' => at += 2,
-            _ => return None,
-        }
-    }
-}
-
-pub fn line_length(text: &[u8]) -> usize {
-    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
-}
-
-fn string(lexer: &mut Lexer<Token>) -> bool {
-    string_length(lexer.remainder().as_bytes()).map(|length| lexer.bump(length)).is_some()
-}
-
-fn comment(lexer: &mut Lexer<Token>) {
-    lexer.bump(line_length(lexer.remainder().as_bytes()));
-}
-
-/// The body of a dialect's type or attribute need not be made of tokens.
-fn dialect_body(lexer: &mut Lexer<Token>) -> bool {
-    let rest = lexer.remainder().as_bytes();
-    rest.first() != Some(&b'<') || angled_length(rest, false).map(|length| lexer.bump(length)).is_some()
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::Reader;
 use crate::ir::{DataLayout, OpId, RegionId};
+use crate::text::lexer::angled_length;
 use crate::text::number;
 use crate::text::spelling::Speller;
-use crate::text::token::angled_length;
 
 impl Reader<'_> {
     /// Gives each region the layout that the ops around it declare.

@@ -2,8 +2,9 @@
 
 use super::{Failure, Reader, Result};
 use crate::ir::Ints;
+use crate::text::lexer::angled_length;
 use crate::text::number;
-use crate::text::token::{Cursor, Token, angled_length};
+use crate::text::token::{Cursor, Token};
 
 impl Reader<'_> {
     #[cold]

@@ -1,0 +1,274 @@
+//! Finds the next token in a text. It is written by hand, as a generated one took a third of the time of reading.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    /// `%name`
+    Value,
+    /// `^name`
+    Label,
+    /// `#alias`, `#dialect.name<body>`, or the `#1` of `%name#1`.
+    Hash,
+    /// `!alias` or `!dialect.name<body>`.
+    Bang,
+    /// `@name`
+    Symbol,
+    Word,
+    /// A shaped type as it is usually written, without spaces, aliases or attributes.
+    Shaped,
+    Int,
+    Float,
+    String,
+    Comment,
+
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Less,
+    Greater,
+    /// `{-#`
+    OpenMetadata,
+    /// `#-}`
+    CloseMetadata,
+    Comma,
+    Colon,
+    Equal,
+    Arrow,
+    FatArrow,
+    Minus,
+    /// `+`, `*`, `?`, `|`, `/` or `...`
+    Operator,
+
+    Invalid,
+    End,
+}
+
+/// The first token from `start` on, and where it stands.
+#[inline(always)]
+pub fn next_token(text: &[u8], mut start: usize) -> (Token, Range<usize>) {
+    use Token::*;
+    let first = loop {
+        match text.get(start) {
+            Some(&byte) if is(byte, BLANK) => start += 1,
+            Some(&byte) => break byte,
+            None => return (End, start..start),
+        }
+    };
+    let rest = &text[start + 1..];
+    let (token, more) = match first {
+        b'%' => name(Value, rest),
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => word(&text[start..]),
+        b'0'..=b'9' => number(first, rest),
+        b'(' => (OpenParen, 0),
+        b')' => (CloseParen, 0),
+        b'[' => (OpenBracket, 0),
+        b']' => (CloseBracket, 0),
+        b'{' if rest.starts_with(b"-#") => (OpenMetadata, 2),
+        b'{' => (OpenBrace, 0),
+        b'}' => (CloseBrace, 0),
+        b'<' => (Less, 0),
+        b'>' => (Greater, 0),
+        b',' => (Comma, 0),
+        b':' => (Colon, 0),
+        b'=' if rest.starts_with(b">") => (FatArrow, 1),
+        b'=' => (Equal, 0),
+        b'-' if rest.starts_with(b">") => (Arrow, 1),
+        b'-' => (Minus, 0),
+        _ => rare_token(first, rest),
+    };
+    (token, start..start + 1 + more)
+}
+
+/// A token, and how many bytes it has after its first.
+type Found = (Token, usize);
+
+#[inline(never)]
+fn rare_token(first: u8, rest: &[u8]) -> Found {
+    use Token::*;
+    match (first, rest) {
+        (b'#', [b'-', b'}', ..]) => (CloseMetadata, 2),
+        (b'#', _) => with_body(name(Hash, rest), rest),
+        (b'!', _) => with_body(name(Bang, rest), rest),
+        (b'^', _) => name(Label, rest),
+        (b'"', _) => string_length(rest).map_or((Invalid, 0), |length| (String, length)),
+        (b'@', [b'"', inside @ ..]) => {
+            string_length(inside).map_or((Invalid, 1), |length| (Symbol, length + 1))
+        }
+        (b'@', [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) => (Symbol, run(rest, WORD)),
+        (b'/', [b'/', ..]) => (Comment, line_length(rest)),
+        (b'.', [b'.', b'.', ..]) => (Operator, 2),
+        (b'+' | b'*' | b'?' | b'|' | b'/', _) => (Operator, 0),
+        // The whole character.
+        _ => (Invalid, first.leading_ones().saturating_sub(1) as usize),
+    }
+}
+
+/// What follows a sigil: a number, or a name that starts with no digit.
+#[inline(always)]
+fn name(token: Token, rest: &[u8]) -> Found {
+    match run(rest, if rest.first().is_some_and(u8::is_ascii_digit) { DIGIT } else { NAME }) {
+        0 => (Token::Invalid, 0),
+        length => (token, length),
+    }
+}
+
+/// The body of a dialect's type or attribute need not be made of tokens.
+fn with_body((token, length): Found, rest: &[u8]) -> Found {
+    if token == Token::Invalid || rest.get(length) != Some(&b'<') {
+        return (token, length);
+    }
+    angled_length(&rest[length..], false).map_or((Token::Invalid, length), |body| (token, length + body))
+}
+
+#[inline(always)]
+fn word(text: &[u8]) -> Found {
+    if let Some((head, inside)) = text.split_first_chunk::<7>()
+        && [b"vector<", b"memref<", b"tensor<"].contains(&head)
+        && let length @ 1.. = run(inside, SHAPE)
+        && inside.get(length) == Some(&b'>')
+    {
+        return (Token::Shaped, head.len() + length);
+    }
+    (Token::Word, run(&text[1..], WORD))
+}
+
+#[inline(always)]
+fn number(first: u8, rest: &[u8]) -> Found {
+    let digits = run(rest, DIGIT);
+    match &rest[digits..] {
+        [b'x', hex @ ..]
+            if (first, digits) == (b'0', 0) && hex.first().is_some_and(u8::is_ascii_hexdigit) =>
+        {
+            (Token::Int, 1 + run(hex, HEX))
+        }
+        [b'.', fraction @ ..] => (Token::Float, digits + 1 + fraction_length(fraction)),
+        _ => (Token::Int, digits),
+    }
+}
+
+/// The length of the digits after a point, with their exponent.
+#[inline(never)]
+fn fraction_length(text: &[u8]) -> usize {
+    let digits = run(text, DIGIT);
+    let exponent = match text[digits..] {
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits + 2,
+        [b'e' | b'E', b'0'..=b'9', ..] => digits + 1,
+        _ => return digits,
+    };
+    exponent + run(&text[exponent..], DIGIT)
+}
+
+// Classes of bytes.
+const BLANK: u8 = 1;
+const DIGIT: u8 = 2;
+const HEX: u8 = 4;
+const WORD: u8 = 8;
+const NAME: u8 = 16;
+const SHAPE: u8 = 32;
+
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 128u8 {
+        classes[byte as usize] = match byte {
+            b' ' | b'\t' | b'\r' | b'\n' | 0 => BLANK,
+            b'0'..=b'9' => DIGIT | HEX | WORD | NAME | SHAPE,
+            b'a'..=b'f' | b'A'..=b'F' => HEX | WORD | NAME | SHAPE,
+            b'g'..=b'z' | b'G'..=b'Z' => WORD | NAME | SHAPE,
+            b'$' | b'.' | b'_' => WORD | NAME,
+            b'-' => NAME,
+            b'[' | b']' | b'?' => SHAPE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline(always)]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+/// How many bytes of `class` open `text`.
+#[inline(always)]
+fn run(text: &[u8], class: u8) -> usize {
+    let end = |bytes: &[u8]| bytes.iter().position(|&byte| !is(byte, class));
+    // Over a fixed length the loop is unrolled, and needs no bounds.
+    text.first_chunk::<16>().and_then(|head| end(head)).unwrap_or_else(|| end(text).unwrap_or(text.len()))
+}
+
+/// All tokens of `text`, comments included.
+pub fn tokens(text: &str) -> impl Iterator<Item = (Token, Range<usize>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let (token, range) = next_token(text.as_bytes(), at);
+        at = range.end;
+        (token != Token::End).then_some((token, range))
+    })
+}
+
+/// The length of the `<...>` that opens `text`. Inside other brackets, `<` and `>` can be comparisons.
+pub fn angled_length(text: &[u8], has_comments: bool) -> Option<usize> {
+    let (mut angles, mut brackets, mut at) = (0usize, 0usize, 0);
+    loop {
+        let byte = *text.get(at)?;
+        at += 1;
+        match byte {
+            b'(' | b'[' | b'{' => brackets += 1,
+            b')' | b']' | b'}' => brackets = brackets.checked_sub(1)?,
+            b'<' if brackets == 0 => angles += 1,
+            b'>' if brackets == 0 && angles == 1 => return Some(at),
+            b'>' if brackets == 0 => angles = angles.checked_sub(1)?,
+            b'-' if text.get(at) == Some(&b'>') => at += 1,
+            b'"' => at += string_length(&text[at..])?,
+            b'/' if has_comments && text.get(at) == Some(&b'/') => at += line_length(&text[at..]),
+            _ => {}
+        }
+    }
+}
+
+/// The length of what follows an opening quote, with the closing one.
+fn string_length(text: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr::memchr3(b'"', b'\\', b'\n', text.get(at..)?)?;
+        match text[at] {
+            b'"' => return Some(at + 1),
+            b'\\' => at += 2,
+            _ => return None,
+        }
+    }
+}
+
+pub fn line_length(text: &[u8]) -> usize {
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tokens;
+
+    #[test]
+    fn each_token_is_the_longest_that_fits() {
+        for (text, expected) in [
+            ("%0to %a-1#2 % ^bb0", "Value %0|Word to|Value %a-1|Hash #2|Invalid %|Label ^bb0"),
+            ("0x4xf32 0xg 10x1", "Int 0x4|Word xf32|Int 0|Word xg|Int 10|Word x1"),
+            ("1.e+5 2.5e+", "Float 1.e+5|Float 2.5|Word e|Operator +"),
+            ("vector<[4]xi1> vector<>", "Shaped vector<[4]xi1>|Word vector|Less <|Greater >"),
+            (
+                "{-# #-} {- => ->",
+                "OpenMetadata {-#|CloseMetadata #-}|OpenBrace {|Minus -|FatArrow =>|Arrow ->",
+            ),
+            ("!a.b<(>)> #c<", "Bang !a.b<(>)>|Invalid #c|Less <"),
+            ("@\"a\\\"\" @f é // x\n\"", "Symbol @\"a\\\"\"|Symbol @f|Invalid é|Comment // x|Invalid \""),
+        ] {
+            let found: Vec<_> =
+                tokens(text).map(|(token, range)| format!("{token:?} {}", &text[range])).collect();
+            assert_eq!(found.join("|"), expected);
+        }
+    }
+}
