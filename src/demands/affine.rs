@@ -85,7 +85,7 @@ impl<'m> Standings<'m> {
 
     /// An unknown op counts as pure. If it is not, it is no valid operand before a run either.
     fn is_pure(&self, op: &Operation) -> bool {
-        let Op::Lanewise(lanewise) = op.op else { return op.regions.is_empty() };
+        let Op::Lanewise(lanewise) = *op.op else { return op.regions.is_empty() };
         let divisor = || integer(self.module.ir(), op.operands[1]);
         match lanewise.function {
             Function::DivUI | Function::CeilDivUI => !matches!(divisor(), None | Some(0)),

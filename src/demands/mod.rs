@@ -91,7 +91,7 @@ impl Demands {
         let (ir, mut standings) = (module.ir(), Standings::new(module));
         let mut found = Demands { by_op: FxHashMap::default(), users: Vec::new() };
         for &op in ir.blocks.iter().flat_map(|block| &block.ops) {
-            if !matches!(ir[op].op, Op::Opaque) || ir[op].operands.is_empty() {
+            if !matches!(*ir[op].op, Op::Opaque) || ir[op].operands.is_empty() {
                 continue;
             }
             let mut demands = table::demands(module, op, &mut standings);
@@ -106,7 +106,7 @@ impl Demands {
 
     fn of(&self, ir: &Ir, op: OpId) -> impl Iterator<Item = (Unmet, &Demand)> + use<'_> {
         let input = ir.input_op(op);
-        let demands = matches!(ir[op].op, Op::Opaque).then(|| self.by_op.get(&input)).flatten();
+        let demands = matches!(*ir[op].op, Op::Opaque).then(|| self.by_op.get(&input)).flatten();
         demands.into_iter().flatten().enumerate().map(move |(at, demand)| ((input, at), demand))
     }
 
@@ -176,7 +176,7 @@ impl Demand {
             Condition::Affine(least) => standings.of(value, user) >= least,
             Condition::NoDimension => standings.of(value, user) != Standing::Dimension,
             Condition::Invariant => {
-                ir.definer(value).is_some_and(|op| matches!(op.op, Op::Constant(_)))
+                ir.definer(value).is_some_and(|op| matches!(*op.op, Op::Constant(_)))
                     || [user].into_iter().chain(holder(ir, user)).all(|op| ir[op].block != ir.home(value))
             }
         }
@@ -190,13 +190,13 @@ fn holder(ir: &Ir, op: OpId) -> Option<OpId> {
 
 /// Other dialects have constants too, such as `index.constant`, and none of them has an operand.
 fn may_be_constant(ir: &Ir, value: Value) -> bool {
-    ir.definer(value).is_some_and(|op| match op.op {
+    ir.definer(value).is_some_and(|op| match *op.op {
         Op::Opaque => op.operands.is_empty() && op.regions.is_empty(),
-        _ => matches!(op.op, Op::Constant(_)),
+        _ => matches!(*op.op, Op::Constant(_)),
     })
 }
 
 fn integer(ir: &Ir, value: Value) -> Option<i64> {
-    let Op::Constant(Constant::Splat(bits)) = &ir.definer(value)?.op else { return None };
+    let Op::Constant(Constant::Splat(bits)) = &*ir.definer(value)?.op else { return None };
     bits.to_signed(ir[value].ty?.constant_width()?)
 }

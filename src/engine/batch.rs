@@ -81,7 +81,7 @@ impl<'a> Batch<'a> {
             instance.tag = if effect == Effect::Pure { which as u32 } else { islands.epochs[id.index()] };
             instance.state.uses = instance.value.map_or(0, |value| islands.uses[value.index()])
                 + u32::from(effect == Effect::Writes);
-            if which == 0 || instance.state.uses > 0 || op.op == Op::Deinterleave {
+            if which == 0 || instance.state.uses > 0 || *op.op == Op::Deinterleave {
                 let added = program.push(instance, &args);
                 instance
                     .value
@@ -91,7 +91,7 @@ impl<'a> Batch<'a> {
         // Each result holds its own use of the operands.
         let count = program.len() - first;
         args.iter().for_each(|&arg| program[arg].state.uses += count as u32 - 1);
-        if op.op == Op::Deinterleave {
+        if *op.op == Op::Deinterleave {
             let [even, odd] = [first, first + 1].map(InstanceId::new);
             (program[even].sibling, program[odd].sibling) = (Some(odd), Some(even));
         }
@@ -103,7 +103,7 @@ impl<'a> Batch<'a> {
         if let Some(index) = instances[value.index()].load(Relaxed).checked_sub(1) {
             return InstanceId::new(index as usize);
         }
-        let literal = ir.definer(value).filter(|op| islands::is_literal(op, order)).map(|op| &op.op);
+        let literal = ir.definer(value).filter(|op| islands::is_literal(op, order)).map(|op| &*op.op);
         let mut add = || {
             let ty = ir[value].ty.unwrap_or_else(no_result);
             let head = extractor.intern(literal.unwrap_or(&Op::Opaque), &[], ty);

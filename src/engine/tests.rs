@@ -63,8 +63,8 @@ impl Graph {
         }
         self.roots.iter().for_each(|root| writeln!(text, "vector.print %{root} : f32").unwrap());
         let mut module = Module::parse(text + "return\n}").unwrap();
-        let ops = module.ir_mut().ops.iter_mut().filter(|op| matches!(op.op, Op::Lanewise(_)));
-        ops.zip(1..).for_each(|(op, class)| op.op = self.op(class, 0));
+        let ops = module.ir_mut().ops.iter_mut().filter(|op| matches!(*op.op, Op::Lanewise(_)));
+        ops.zip(1..).for_each(|(op, class)| op.op = self.op(class, 0).into());
         module
     }
 

@@ -9,12 +9,16 @@ mod dominators;
 mod lanewise;
 mod op;
 mod order;
+mod recent;
 mod strides;
 mod types;
 
-use std::ops::{Index as IndexOp, IndexMut};
+use std::ops::{Deref, Index as IndexOp, IndexMut};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
+
+use self::recent::RecentOps;
 
 pub use constant::{Bits, Constant};
 pub use data_layout::DataLayout;
@@ -35,12 +39,13 @@ pub struct Ir {
     pub values: Vec<ValueData>,
     pub blocks: Vec<Block>,
     pub regions: Vec<Region>,
+    recent: RecentOps,
 }
 
 /// The operands of an op.
 pub type Operands = SmallVec<[Value; 4]>;
 
-/// An op in its place. All that a pass over a module needs lies in its first cache line.
+/// An op in its place. It fills one cache line.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct Operation {
@@ -54,9 +59,24 @@ pub struct Operation {
     /// The module cannot be written, or is not valid, without it. It stays even if it is dead, and its
     /// results keep their uses. A literal is still known to be one.
     pub kept: bool,
-    pub op: Op,
+    /// Most ops are like an earlier one, and share this with it.
+    pub op: Arc<Op>,
     /// Only [`Op::Opaque`] has regions.
-    pub regions: SmallVec<[RegionId; 2]>,
+    pub regions: Regions,
+}
+
+const _: () = assert!(size_of::<Operation>() == 64);
+
+/// The regions of an op. Few ops have any, so the list takes one word.
+#[derive(Clone, Debug, Default)]
+pub struct Regions(Option<Box<SmallVec<[RegionId; 2]>>>);
+
+impl Deref for Regions {
+    type Target = [RegionId];
+
+    fn deref(&self) -> &[RegionId] {
+        self.0.as_deref().map_or(&[], |regions| regions)
+    }
 }
 
 /// Where an op came from, which tells a front end how to write it.
@@ -148,7 +168,13 @@ pub struct RegionTraits {
 
 impl Default for Ir {
     fn default() -> Self {
-        let mut ir = Ir { ops: Vec::new(), values: Vec::new(), blocks: Vec::new(), regions: Vec::new() };
+        let mut ir = Ir {
+            ops: Vec::new(),
+            values: Vec::new(),
+            blocks: Vec::new(),
+            regions: Vec::new(),
+            recent: RecentOps::default(),
+        };
         let top = ir.add_region(None, RegionTraits::default());
         ir.add_block(top);
         ir
@@ -167,7 +193,7 @@ impl Ir {
         let data_layout = parent.map_or(DataLayout::DEFAULT, |op| self.data_layout(self[op].block));
         self.regions.push(Region { parent, blocks: Vec::new(), traits, data_layout });
         if let Some(parent) = parent {
-            self[parent].regions.push(region);
+            self[parent].regions.0.get_or_insert_default().push(region);
         }
         region
     }
@@ -206,7 +232,7 @@ impl Ir {
         let def = Def::Result(id);
         self.values.extend(result_types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
         let results = Results { first, count: self.values.len() as u32 - first };
-        let regions = SmallVec::new();
+        let (op, regions) = (self.recent.share(op), Regions::default());
         let (annotated, kept) = (false, false);
         self.ops.push(Operation { op, operands, results, regions, block, origin, annotated, kept });
         id

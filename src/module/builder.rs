@@ -167,7 +167,7 @@ impl Builder {
     pub fn set_successors(&mut self, successors: &[BlockId]) -> Result<(), Error> {
         let block = &self.ir[self.block];
         let entry = self.ir[block.region].blocks[0];
-        if block.ops.last().is_none_or(|&last| self.ir[last].op != Op::Opaque) {
+        if block.ops.last().is_none_or(|&last| *self.ir[last].op != Op::Opaque) {
             return Err(refusal("branch", "only an opaque op can have successors"));
         }
         if successors.iter().any(|&next| next == entry || self.ir[next].region != block.region) {

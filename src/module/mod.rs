@@ -124,7 +124,7 @@ impl Module {
 
     /// The name of any op, as it was written.
     pub(crate) fn op_name(&self, op: OpId) -> &str {
-        match (&self.ir[op].op, &self.form) {
+        match (&*self.ir[op].op, &self.form) {
             (Op::Opaque, Form::Text(source)) => source.op_name(self.ir.input_op(op)),
             (Op::Opaque, Form::Built(descriptions)) => descriptions[&self.ir.input_op(op)].name(),
             (modelled, _) => modelled.name(),

@@ -123,11 +123,11 @@ fn returning(picture: &Picture, pair: [usize; 2], root: usize) -> Ir {
 fn cost(ir: &Ir, target: &dyn Target) -> Cost {
     let ops = Order::new(ir).ops;
     let used: FxHashSet<Value> = ops.iter().flat_map(|&op| ir[op].operands.iter().copied()).collect();
-    let modelled = ops.iter().map(|&op| &ir[op]).filter(|operation| operation.op != Op::Opaque);
+    let modelled = ops.iter().map(|&op| &ir[op]).filter(|operation| *operation.op != Op::Opaque);
     let prices = modelled.map(|operation| {
         let operands = ir.types(operation.operands.iter().copied()).unwrap();
         let result = operation.results.get(0).map_or_else(|| operands[0], |result| ir[result].ty.unwrap());
-        let times = if operation.op == Op::ToElements {
+        let times = if *operation.op == Op::ToElements {
             operation.results.iter().filter(|value| used.contains(value)).count()
         } else {
             1

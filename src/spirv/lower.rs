@@ -193,7 +193,7 @@ impl<'m> Lowerer<'m> {
 
     /// What a constant or an op that gives poison is. SPIR-V has no position -1, so that is undefined too.
     fn literal(&self, op: OpId) -> Option<(&'m Op, Type)> {
-        let literal = match &self.ir[op].op {
+        let literal = match &*self.ir[op].op {
             literal if literal.is_literal() => literal,
             Op::Extract(at) | Op::Insert(at) if at.is_poison() => &Op::Poison,
             _ => return None,

@@ -46,7 +46,7 @@ impl Undefined {
             }
         }
         let is_dynamic = |&op: &OpId| {
-            matches!(&ir[op].op, Op::Extract(at) | Op::Insert(at) if !at.is_static())
+            matches!(&*ir[op].op, Op::Extract(at) | Op::Insert(at) if !at.is_static())
                 && ir[op].operands.iter().any(|operand| found.values.contains_key(operand))
                 && !ir[op].results.iter().any(|result| found.values.contains_key(&result))
         };
@@ -113,7 +113,7 @@ impl<'i> Tracer<'i> {
             let start = steps.sum();
             start..start + self.count(whole, at.raw().len())
         };
-        match &self.ir[op].op {
+        match &*self.ir[op].op {
             Op::Poison => all(Lane::Undefined),
             Op::Constant(_) => all(Lane::Constant),
             Op::Extract(at) | Op::Insert(at) if at.is_poison() => all(Lane::Undefined),

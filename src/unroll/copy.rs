@@ -71,7 +71,7 @@ fn copy_tree(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -
     let root = copy_op(ir, op, block, copies);
     let mut pending = Vec::from_iter((!ir[op].regions.is_empty()).then_some((op, root)));
     while let Some((original, copy)) = pending.pop() {
-        for region in ir[original].regions.clone() {
+        for &region in ir[original].regions.clone().iter() {
             let new_region = ir.add_region(Some(copy), ir[region].traits);
             ir[new_region].data_layout = ir[region].data_layout;
             let blocks = ir[region].blocks.clone();
@@ -100,7 +100,7 @@ fn copy_op(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -> 
     let original = ir[op].clone();
     let origin = if original.origin == Origin::Input { Origin::CopyOf(op) } else { original.origin };
     let types: Vec<_> = original.results.iter().map(|result| ir[result].ty).collect();
-    let copy = ir.make_op(block, original.op, original.operands, types, origin);
+    let copy = ir.make_op(block, Op::clone(&original.op), original.operands, types, origin);
     (ir[copy].annotated, ir[copy].kept) = (original.annotated, original.kept);
     for (old, new) in original.results.iter().zip(ir[copy].results.iter()) {
         ir[new].named_after = Some(old);

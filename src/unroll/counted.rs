@@ -76,7 +76,8 @@ impl Loop {
     pub fn trips(&self, ir: &Ir) -> Option<Trips> {
         let ty = ir[self.bounds(ir)[0]].ty.filter(|ty| !ty.is_vector())?;
         let width = ty.constant_width().filter(|width| (1..=64).contains(width))?;
-        let number = |bound: usize| match &ir.definer(self.bounds(ir)[bound]).filter(|op| !op.annotated)?.op {
+        let number = |bound: usize| match &*ir.definer(self.bounds(ir)[bound]).filter(|op| !op.annotated)?.op
+        {
             Op::Constant(Constant::Splat(bits)) if self.is_unsigned => bits.to_u64().map(i128::from),
             Op::Constant(Constant::Splat(bits)) => bits.to_signed(width).map(i128::from),
             _ => None,

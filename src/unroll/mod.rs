@@ -77,7 +77,7 @@ fn choose(module: &Module, sizes: &Sizes, max_trips: u64) -> Vec<(Loop, Trips, u
     let ir = module.ir();
     let order = Order::new(ir);
     let is_loop = |&&op: &&OpId| {
-        ir[op].op == Op::Opaque && ir[op].regions.len() == 1 && module.op_name(op) == "scf.for"
+        *ir[op].op == Op::Opaque && ir[op].regions.len() == 1 && module.op_name(op) == "scf.for"
     };
     let loops: FxHashMap<OpId, Loop> = order
         .ops

@@ -97,14 +97,14 @@ impl<'a> Forecast<'a> {
             self.require_order(op)?;
             top.size += self.sizes.of(op);
             let operation = &self.ir[op];
-            let indices = match operation.op {
+            let indices = match *operation.op {
                 Op::Extract(_) => &operation.operands[1..],
                 Op::Insert(_) => &operation.operands[2..],
                 _ => &[],
             };
             top.has_position |= indices.iter().any(|&index| self.kind(index) != Kind::Unknown);
             gains |= indices.iter().any(|&index| self.kind(index) == Kind::ByTrip);
-            if operation.op.is_move() || matches!(operation.op, Op::Lanewise(_) | Op::Step) {
+            if operation.op.is_move() || matches!(*operation.op, Op::Lanewise(_) | Op::Step) {
                 let kind = self.joint_kind(&operation.operands);
                 self.kinds.extend(operation.results.iter().map(|result| (result, kind)));
             } else if !operation.regions.is_empty() {

@@ -42,7 +42,7 @@ impl Sizes {
         let (ir, op) = (module.ir(), &module.ir()[op]);
         let types = op.operands.iter().copied().chain(op.results.iter()).filter_map(|value| ir[value].ty);
         let words = || types.clone().find_map(Type::constant_width).unwrap_or(1).div_ceil(32) as usize;
-        let items = match &op.op {
+        let items = match &*op.op {
             Op::Opaque => return 0,
             Op::Constant(Constant::Dense(lanes)) => lanes.len() * words(),
             Op::Constant(Constant::Splat(_)) => words(),

@@ -65,7 +65,7 @@ fn check_ops(ir: &Ir, order: &Order, ops: &[OpId]) -> Result<(), Fault> {
 /// Checks the type rule of one op. `types` is scratch space.
 pub fn check_types(ir: &Ir, op: OpId, types: &mut Vec<Type>) -> Result<(), Problem> {
     let op = &ir[op];
-    if !matches!(op.op, Op::Opaque) {
+    if !matches!(*op.op, Op::Opaque) {
         types.clear();
         for value in op.operands.iter().copied().chain(op.results.iter()) {
             types.push(ir[value].ty.ok_or(Problem::UnknownType)?);

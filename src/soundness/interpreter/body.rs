@@ -74,9 +74,9 @@ impl<'a> Body<'a> {
         while let Some(region) = regions.pop() {
             for &op in ir[region].blocks.iter().flat_map(|&block| &ir[block].ops) {
                 body.size += 1;
-                body.has_modelled_ops |= ir[op].op != Op::Opaque;
+                body.has_modelled_ops |= *ir[op].op != Op::Opaque;
                 body.needs_its_layout |= depends_on_layout(ir, op);
-                if ir[op].op == Op::Opaque {
+                if *ir[op].op == Op::Opaque {
                     let (name, text) = describe(op);
                     let is_plain = ir[op].regions.is_empty() && !ir[op].results.is_empty();
                     let opaque = Opaque::new(name.as_ref(), text.as_ref(), is_plain);
@@ -105,7 +105,7 @@ impl<'a> Body<'a> {
 fn depends_on_layout(ir: &Ir, op: OpId) -> bool {
     let (op, layout) = (&ir[op], ir.data_layout(ir[op].block));
     let is_index = |value: Value| ir[value].ty.is_some_and(|ty| ty.element() == Type::index());
-    layout.is_big_endian && op.op == Op::Bitcast
+    layout.is_big_endian && *op.op == Op::Bitcast
         || layout.index_bits != 64 && op.operands.iter().copied().chain(op.results.iter()).any(is_index)
 }
 

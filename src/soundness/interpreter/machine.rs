@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
         self.evaluator.spend(STEPS_PER_OP)?;
         let types =
             self.body.ir.types(operation.results.iter()).ok_or(Stop::Unknown("a result has no type"))?;
-        if let Op::Constant(constant) = &operation.op
+        if let Op::Constant(constant) = &*operation.op
             && (matches!(constant, Constant::Unknown(_)) || types[0].memory().is_some())
         {
             return self.guess(id, key((constant, types[0].as_ref())));

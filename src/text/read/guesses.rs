@@ -149,7 +149,7 @@ impl Reader<'_> {
             let ops = &self.ir[block].ops;
             let (leading, rest) = ops.split_at(ops.iter().take_while(|&&op| self.may_go(op)).count());
             // The body of a loop takes its place once it is unrolled.
-            let loops = leading.iter().flat_map(|&op| &self.ir[op].regions);
+            let loops = leading.iter().flat_map(|&op| self.ir[op].regions.iter());
             blocks.extend(loops.filter_map(|&region| self.ir[region].blocks.first()));
             let opens = match rest {
                 [] => may_be_empty || block != entry,
@@ -182,7 +182,7 @@ impl Reader<'_> {
     fn may_go(&self, op: OpId) -> bool {
         let name =
             || Cursor::new(self.text, self.source.ops[op.index()].name as usize).slice().trim_matches('"');
-        self.ir[op].op != Op::Opaque || !self.ir[op].regions.is_empty() && name() == "scf.for"
+        *self.ir[op].op != Op::Opaque || !self.ir[op].regions.is_empty() && name() == "scf.for"
     }
 }
 

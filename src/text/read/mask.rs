@@ -47,8 +47,8 @@ impl<'a> Reader<'a> {
         ir.blocks.truncate(source.blocks.len());
         ir.regions.pop();
 
-        ir[op.id].regions.clear();
-        ir[op.id].op = Op::Masked(Arc::new(masked));
+        ir[op.id].regions = Default::default();
+        ir[op.id].op = Arc::new(Op::Masked(Arc::new(masked)));
         self.annotate(op.id, annotations);
     }
 
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
             [] if results.len() <= 1 => {
                 (None, terminator.map(|last| ir[last].operands.to_vec()).unwrap_or_default())
             }
-            [inner] if !matches!(ir[inner].op, Op::Opaque | Op::Masked(_)) => {
+            [inner] if !matches!(*ir[inner].op, Op::Opaque | Op::Masked(_)) => {
                 (Some(inner), ir[inner].results.iter().collect())
             }
             _ => return None,
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         if !yields_them || !types_agree {
             return None;
         }
-        let masked = Masked { op: inner.map(|inner| ir[inner].op.clone()), passthru: operands == 2 };
+        let masked = Masked { op: inner.map(|inner| Op::clone(&ir[inner].op)), passthru: operands == 2 };
         let yielded_type = results.get(0).and_then(|result| ir[result].ty);
         let uses =
             inner.or(terminator).map(|user| self.source.uses_of(ir, user).to_vec()).unwrap_or_default();

@@ -344,7 +344,7 @@ impl Reader<'_> {
     #[cold]
     fn reconcile(&mut self, op: OpId, at: Extent, known: Type, used: Type) -> Result {
         if outline(known) == outline(used) {
-            self.ir[op].op = Op::Opaque;
+            self.ir[op].op = Op::Opaque.into();
             return Ok(());
         }
         let name =

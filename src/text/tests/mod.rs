@@ -25,7 +25,7 @@ fn value(module: &Module, name: &str) -> Value {
 fn twin(ir: &mut Ir, op: OpId, block: BlockId) -> OpId {
     let old = ir[op].clone();
     let types: Vec<_> = old.results.iter().map(|result| ir[result].ty).collect();
-    let new = ir.make_op(block, old.op, old.operands, types, Origin::Replaces(op));
+    let new = ir.make_op(block, Op::clone(&old.op), old.operands, types, Origin::Replaces(op));
     ir[new].annotated = old.annotated;
     for (old, new) in old.results.iter().zip(ir[new].results.iter()) {
         ir[new].named_after = Some(old);
@@ -38,7 +38,7 @@ fn remake_all(ir: &mut Ir) {
     let mut values: Vec<Value> = (0..ir.values.len()).map(Value::new).collect();
     for block in (0..ir.blocks.len()).map(BlockId::new) {
         for (at, op) in ir[block].ops.clone().into_iter().enumerate() {
-            if ir[op].op != Op::Opaque {
+            if *ir[op].op != Op::Opaque {
                 let new = twin(ir, op, block);
                 ir[block].ops[at] = new;
                 ir[op]

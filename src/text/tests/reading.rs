@@ -9,7 +9,7 @@ fn check_outline(text: &str, expected: &[&str]) {
         let operation = &module.ir()[op];
         let operands =
             operation.operands.iter().map(|&operand| format!(" {}", module.value_name(operand).unwrap()));
-        let mark = if operation.op == Op::Opaque { "" } else { "*" };
+        let mark = if *operation.op == Op::Opaque { "" } else { "*" };
         format!(
             "{mark}{}{}{}",
             module.op_name(op),
@@ -30,16 +30,16 @@ fn both_forms_read_as_the_same_ops() {
     let modelled = |text| {
         let module = parse(text);
         let ir = module.ir();
-        let ops = ir.ops.iter().filter(|op| op.op != Op::Opaque);
+        let ops = ir.ops.iter().filter(|op| *op.op != Op::Opaque);
         // The text of an attribute that we cannot decode is not normalized.
-        let ops = ops.filter(|op| !matches!(op.op, Op::Constant(Constant::Unknown(_))));
+        let ops = ops.filter(|op| !matches!(*op.op, Op::Constant(Constant::Unknown(_))));
         let types =
             |op: &crate::ir::Operation| ir.types(op.operands.iter().copied().chain(op.results.iter()));
         ops.map(|op| (op.op.clone(), op.annotated, types(op))).collect::<Vec<_>>()
     };
     assert_eq!(modelled(EVERY_OP), modelled(EVERY_OP_GENERIC));
     let module = parse(EVERY_OP);
-    let opaque = Order::new(module.ir()).ops.into_iter().filter(|&op| module.ir()[op].op == Op::Opaque);
+    let opaque = Order::new(module.ir()).ops.into_iter().filter(|&op| *module.ir()[op].op == Op::Opaque);
     assert!(opaque.map(|op| module.op_name(op)).all(|name| matches!(name, "func.func" | "return")));
 }
 
@@ -165,7 +165,7 @@ fn what_the_ir_cannot_hold_is_opaque() {
     ] {
         let arguments = "%t: tensor<4xf32>, %i: i8, %p: vector<2x!llvm.ptr>, %q: !llvm.ptr, %k: vector<2xi1>";
         let module = parse(&format!("func.func @f({arguments}) {{\n%r = {op}\nreturn }}"));
-        assert_eq!(module.ir().definer(value(&module, "%r")).unwrap().op, Op::Opaque, "{op}");
+        assert_eq!(*module.ir().definer(value(&module, "%r")).unwrap().op, Op::Opaque, "{op}");
     }
 }
 
@@ -194,7 +194,7 @@ fn constants_are_decoded() {
         let expected = Constant::from_lanes(lanes.iter().copied().map(Bits::from).collect());
         assert_eq!(
             parse(&format!("%c = arith.constant {text}")).ir().ops[0].op,
-            Op::Constant(expected),
+            Op::Constant(expected).into(),
             "{text}"
         );
     }

@@ -131,6 +131,6 @@ proptest! {
         let mut builder = Builder::new();
         builder.op(op.clone(), &[], Type::fixed(&[1, patterns.len() as u64], element))?;
         let module = parse(&builder.finish()?.to_string());
-        prop_assert_eq!(&module.ir().ops[0].op, &op);
+        prop_assert_eq!(&*module.ir().ops[0].op, &op);
     }
 }

@@ -16,7 +16,7 @@ impl<Name: Fn(&mut String, Value)> Printer<'_, Name> {
     /// Prints `op` from its name on. `annotations` are its discardable attributes, without braces.
     pub fn op(&mut self, op: &Operation, annotations: &str) {
         let result = op.results.get(0).and_then(|result| self.ir[result].ty);
-        match &op.op {
+        match &*op.op {
             Op::Masked(masked) => self.masked(masked, &op.operands, result, annotations),
             plain => self.plain(plain, &op.operands, result, annotations),
         }

@@ -81,7 +81,7 @@ pub fn write_whole(ir: &Ir, descriptions: &Descriptions) -> String {
                 new_line(printer.out, depth);
                 separated(printer.out, ir[op].results.iter(), write_name);
                 printer.out.push_str(if ir[op].results.is_empty() { "" } else { " = " });
-                if ir[op].op == Op::Opaque {
+                if *ir[op].op == Op::Opaque {
                     start_opaque(printer.out, ir, descriptions, op, &mut steps);
                 } else {
                     printer.op(&ir[op], "");
