@@ -134,6 +134,10 @@ impl Position {
         Position(Ints::from_slice(indices))
     }
 
+    pub(crate) fn new(indices: Ints) -> Self {
+        Position(indices)
+    }
+
     /// Its `static_position`.
     pub fn raw(&self) -> &[i64] {
         &self.0

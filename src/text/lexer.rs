@@ -47,21 +47,24 @@ pub enum Token {
     End,
 }
 
-/// The first token from `start` on, and where it stands.
+/// Where the blanks from `at` on end.
 #[inline(always)]
-pub fn next_token(text: &[u8], mut start: usize) -> (Token, Range<usize>) {
+pub fn skip_blanks(text: &[u8], mut at: usize) -> usize {
+    while text.get(at).is_some_and(|&byte| is(byte, BLANK)) {
+        at += 1;
+    }
+    at
+}
+
+/// The token at `start`, and its length.
+#[inline(always)]
+pub fn token_at(text: &[u8], start: usize) -> (Token, usize) {
     use Token::*;
-    let first = loop {
-        match text.get(start) {
-            Some(&byte) if is(byte, BLANK) => start += 1,
-            Some(&byte) => break byte,
-            None => return (End, start..start),
-        }
-    };
-    let rest = &text[start + 1..];
+    let Some(text @ &[first, ref rest @ ..]) = text.get(start..) else { return (End, 0) };
     let (token, more) = match first {
         b'%' => name(Value, rest),
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => word(&text[start..]),
+        b'm' | b't' | b'v' => shaped_or_word(text),
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => word(rest),
         b'0'..=b'9' => number(first, rest),
         b'(' => (OpenParen, 0),
         b')' => (CloseParen, 0),
@@ -80,10 +83,11 @@ pub fn next_token(text: &[u8], mut start: usize) -> (Token, Range<usize>) {
         b'-' => (Minus, 0),
         _ => rare_token(first, rest),
     };
-    (token, start..start + 1 + more)
+    (token, 1 + more)
 }
 
-/// A token, and how many bytes it has after its first.
+/// A token, and how many bytes it has after its first. The functions that find one are not inlined, so that
+/// punctuation does not pay for their registers.
 type Found = (Token, usize);
 
 #[inline(never)]
@@ -108,12 +112,11 @@ fn rare_token(first: u8, rest: &[u8]) -> Found {
 }
 
 /// What follows a sigil: a number, or a name that starts with no digit.
-#[inline(always)]
+#[inline(never)]
 fn name(token: Token, rest: &[u8]) -> Found {
-    match run(rest, if rest.first().is_some_and(u8::is_ascii_digit) { DIGIT } else { NAME }) {
-        0 => (Token::Invalid, 0),
-        length => (token, length),
-    }
+    let length =
+        if rest.first().is_some_and(u8::is_ascii_digit) { run(rest, DIGIT) } else { run(rest, NAME) };
+    (if length > 0 { token } else { Token::Invalid }, length)
 }
 
 /// The body of a dialect's type or attribute need not be made of tokens.
@@ -124,8 +127,8 @@ fn with_body((token, length): Found, rest: &[u8]) -> Found {
     angled_length(&rest[length..], false).map_or((Token::Invalid, length), |body| (token, length + body))
 }
 
-#[inline(always)]
-fn word(text: &[u8]) -> Found {
+#[inline(never)]
+fn shaped_or_word(text: &[u8]) -> Found {
     if let Some((head, inside)) = text.split_first_chunk::<7>()
         && [b"vector<", b"memref<", b"tensor<"].contains(&head)
         && let length @ 1.. = run(inside, SHAPE)
@@ -133,10 +136,15 @@ fn word(text: &[u8]) -> Found {
     {
         return (Token::Shaped, head.len() + length);
     }
-    (Token::Word, run(&text[1..], WORD))
+    word(&text[1..])
 }
 
-#[inline(always)]
+#[inline(never)]
+fn word(rest: &[u8]) -> Found {
+    (Token::Word, run(rest, WORD))
+}
+
+#[inline(never)]
 fn number(first: u8, rest: &[u8]) -> Found {
     let digits = run(rest, DIGIT);
     match &rest[digits..] {
@@ -145,21 +153,21 @@ fn number(first: u8, rest: &[u8]) -> Found {
         {
             (Token::Int, 1 + run(hex, HEX))
         }
-        [b'.', fraction @ ..] => (Token::Float, digits + 1 + fraction_length(fraction)),
+        [b'.', fraction @ ..] => float(digits + 1, fraction),
         _ => (Token::Int, digits),
     }
 }
 
-/// The length of the digits after a point, with their exponent.
+/// The `text` after a point, which so many bytes come `before`.
 #[inline(never)]
-fn fraction_length(text: &[u8]) -> usize {
+fn float(before: usize, text: &[u8]) -> Found {
     let digits = run(text, DIGIT);
     let exponent = match text[digits..] {
         [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits + 2,
         [b'e' | b'E', b'0'..=b'9', ..] => digits + 1,
-        _ => return digits,
+        _ => digits,
     };
-    exponent + run(&text[exponent..], DIGIT)
+    (Token::Float, before + exponent + run(&text[exponent..], DIGIT))
 }
 
 // Classes of bytes.
@@ -196,18 +204,30 @@ fn is(byte: u8, class: u8) -> bool {
 /// How many bytes of `class` open `text`.
 #[inline(always)]
 fn run(text: &[u8], class: u8) -> usize {
-    let end = |bytes: &[u8]| bytes.iter().position(|&byte| !is(byte, class));
+    let mut length = 0;
     // Over a fixed length the loop is unrolled, and needs no bounds.
-    text.first_chunk::<16>().and_then(|head| end(head)).unwrap_or_else(|| end(text).unwrap_or(text.len()))
+    if let Some(head) = text.first_chunk::<12>() {
+        while length < head.len() {
+            if !is(head[length], class) {
+                return length;
+            }
+            length += 1;
+        }
+    }
+    while text.get(length).is_some_and(|&byte| is(byte, class)) {
+        length += 1;
+    }
+    length
 }
 
 /// All tokens of `text`, comments included.
 pub fn tokens(text: &str) -> impl Iterator<Item = (Token, Range<usize>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let (token, range) = next_token(text.as_bytes(), at);
-        at = range.end;
-        (token != Token::End).then_some((token, range))
+        let start = skip_blanks(text.as_bytes(), at);
+        let (token, length) = token_at(text.as_bytes(), start);
+        at = start + length;
+        (token != Token::End).then_some((token, start..at))
     })
 }
 

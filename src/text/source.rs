@@ -48,14 +48,38 @@ pub(super) struct Namespace {
 
 pub(super) const LARGE_NUMBER: u32 = 1 << 30;
 
+/// A `%name`, taken apart.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling<'a> {
+    pub text: &'a [u8],
+    /// All before the digits that end it.
+    pub stem: &'a [u8],
+    /// What those digits say, if there are 1 to 8 and no zero pads them.
+    pub counter: Option<u32>,
+}
+
+impl<'a> Spelling<'a> {
+    #[inline]
+    pub fn of(text: &'a [u8]) -> Self {
+        let (mut stem, mut counter, mut weight) = (text, 0u32, 1u32);
+        while let [before @ .., digit @ b'0'..=b'9'] = stem {
+            counter = counter.wrapping_add(weight.wrapping_mul(u32::from(digit - b'0')));
+            (stem, weight) = (before, weight.wrapping_mul(10));
+        }
+        let digits = text.len() - stem.len();
+        let is_plain = digits == 1 || (2..=8).contains(&digits) && text[stem.len()] != b'0';
+        Spelling { text, stem, counter: is_plain.then_some(counter) }
+    }
+}
+
 impl Namespace {
     #[inline]
-    pub fn note(&mut self, name: &str, extent: Extent) {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        match (stem == "%").then(|| name[1..].parse::<u32>()) {
-            Some(Ok(number @ ..LARGE_NUMBER)) => self.next_number = self.next_number.max(number + 1),
+    pub fn note(&mut self, name: Spelling, extent: Extent) {
+        let number = || name.counter.or_else(|| str::from_utf8(&name.text[1..]).ok()?.parse().ok());
+        match (name.stem == b"%").then(number) {
+            Some(Some(number @ ..LARGE_NUMBER)) => self.next_number = self.next_number.max(number + 1),
             Some(_) => self.reserved.push(extent),
-            None if stem.ends_with('_') => self.reserved.push(extent),
+            None if name.stem.ends_with(b"_") => self.reserved.push(extent),
             None => {}
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 pub use super::lexer::Token;
-use super::lexer::{next_token, tokens};
+use super::lexer::{skip_blanks, token_at, tokens};
 
 /// A place in the text, with one token of lookahead. Clone it to look further.
 #[derive(Clone)]
@@ -39,12 +39,24 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     pub fn bump(&mut self) {
         (self.previous, self.previous_start, self.passed) = (self.token, self.start, self.end);
-        loop {
-            (self.token, Range { start: self.start, end: self.end }) =
-                next_token(self.text.as_bytes(), self.end);
-            if self.token != Token::Comment {
-                return;
-            }
+        self.advance();
+        if self.token == Token::Comment {
+            self.skip_comments();
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.start = skip_blanks(self.text.as_bytes(), self.end);
+        let (token, length) = token_at(self.text.as_bytes(), self.start);
+        (self.token, self.end) = (token, self.start + length);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn skip_comments(&mut self) {
+        while self.token == Token::Comment {
+            self.advance();
         }
     }
 

@@ -41,8 +41,8 @@ impl Attributes {
                 require(draft.results == [ty], "the value must have the type of the result")?;
                 Op::Constant(constant)
             }
-            Op::Extract(_) => Op::Extract(Position::at(&given(list, "static_position")?)),
-            Op::Insert(_) => Op::Insert(Position::at(&given(list, "static_position")?)),
+            Op::Extract(_) => Op::Extract(Position::new(given(list, "static_position")?)),
+            Op::Insert(_) => Op::Insert(Position::new(given(list, "static_position")?)),
             Op::Shuffle(_) => Op::Shuffle(given(list, "mask")?),
             Op::Transpose(_) => Op::Transpose(given(list, "permutation")?),
             Op::ConstantMask(_) => Op::ConstantMask(given(list, "mask_dim_sizes")?),

@@ -28,6 +28,7 @@ use self::modelled::Draft;
 use self::opaque::HeaderName;
 use self::region::Frame;
 use self::scope::{ResultName, Scope};
+use super::dialects::Known;
 use super::source::{Extent, Namespace, Source};
 use super::syntax::blank_op;
 use super::token::{Cursor, Token};
@@ -110,6 +111,8 @@ struct Reader<'a> {
     types: FxHashMap<&'a str, Type>,
     dictionaries: attributes::Cache<'a>,
     first_function: Option<(OpId, Surroundings)>,
+    /// The name of the latest opaque op, which the next often shares.
+    latest_opaque: (&'a str, Known),
     index: Type,
 }
 
@@ -147,6 +150,7 @@ impl<'a> Reader<'a> {
             types: FxHashMap::default(),
             dictionaries: attributes::Cache::default(),
             first_function: None,
+            latest_opaque: ("", Known::about("")),
             index: Type::index(),
         };
         reader.ir.ops.reserve(ops);

@@ -2,7 +2,7 @@
 
 use super::attributes::{Attributes, Place};
 use super::opaque::require_result_count;
-use super::scope::Mention;
+use super::scope::Reference;
 use super::types::{has_spellings, is_foreign, outline};
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Function, MemoryKind, Op, OpId, Type, TypeKind};
@@ -13,7 +13,7 @@ use crate::text::token::{Cursor, Token};
 /// op is read, so it can still be read again as opaque.
 #[derive(Default)]
 pub struct Draft {
-    pub operands: Vec<Mention>,
+    pub operands: Vec<Reference>,
     pub results: Vec<Type>,
 }
 
@@ -69,7 +69,10 @@ impl Reader<'_> {
         let op = if self.draft.is_in_doubt(&op) { Op::Opaque } else { op };
         let draft = std::mem::take(&mut self.draft);
         let id = self.begin_op(head, op, draft.results.iter().copied().map(Some))?;
-        draft.operands.iter().try_for_each(|&operand| self.add_operand(id, operand))?;
+        for &operand in &draft.operands {
+            let mention = self.look_up(operand);
+            self.add_operand(id, mention)?;
+        }
         if head.result_count < draft.results.len() {
             self.source.unnamed.push(id);
         }
@@ -88,8 +91,9 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn operand(&mut self, ty: Option<Type>) -> Result {
-        let mention = self.mention()?;
-        self.draft.operands.push(Mention { ty, ..mention });
+        let mut reference = self.reference()?;
+        reference.ty = ty;
+        self.draft.operands.push(reference);
         Ok(())
     }
 

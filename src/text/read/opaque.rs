@@ -1,6 +1,7 @@
 //! Reads the ops that we do not model: their results, the names that they mention, and their regions.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::scope::{Mark, Mention};
 use super::{Failure, Head, Reader, Result};
@@ -70,7 +71,10 @@ impl<'a> Reader<'a> {
     /// Reads on from the name of an op, up to its end or its first region.
     pub(super) fn opaque(&mut self, head: Head<'a>) -> Result {
         let id = self.begin_op(&head, Op::Opaque, std::iter::repeat_n(None, head.result_count))?;
-        let (known, first_name) = (Known::about(head.name), self.header.len());
+        if self.latest_opaque.0 != head.name {
+            self.latest_opaque = (head.name, Known::about(head.name));
+        }
+        let (known, first_name) = (self.latest_opaque.1, self.header.len());
         if known.is_function && !self.frame.is_in_function {
             self.begin_outermost_function(id, &head);
         }
@@ -126,7 +130,7 @@ impl<'a> Reader<'a> {
     fn generic_end(&mut self, op: OpenOp<'a>) -> Result {
         let annotations = self.skip_dictionary()?;
         let mut operands = op.first_name..;
-        let mut results = Vec::new();
+        let mut results = SmallVec::<[Type; 2]>::new();
         let start = self.signature(
             |this, ty| {
                 if let Some(name) = operands.next().and_then(|at| this.header.get_mut(at)) {

@@ -6,7 +6,7 @@ use super::types::outline;
 use super::{Failure, Head, Reader, Result};
 use crate::ir::{Op, OpId, Operands, Type, Value};
 use crate::limits;
-use crate::text::source::{Extent, OpText, Use, ValueText};
+use crate::text::source::{Extent, OpText, Spelling, Use, ValueText};
 use crate::text::token::{Cursor, Token};
 use crate::verify::Problem;
 
@@ -57,7 +57,16 @@ pub struct ResultName {
     pub count: u32,
 }
 
-/// `%name` or `%name#member`, with the type that the op gives it.
+/// `%name` or `%name#member` as it is written, with the type that the op gives it.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    extent: Extent,
+    name_end: u32,
+    member: u32,
+    pub ty: Option<Type>,
+}
+
+/// A [`Reference`] whose name has been looked up.
 #[derive(Clone, Copy)]
 pub struct Mention {
     pub name: NameId,
@@ -146,12 +155,14 @@ impl Scope<'_> {
 
 impl Reader<'_> {
     #[inline]
-    fn name(&mut self) -> Result<(NameId, Extent)> {
-        if self.cursor.token != Token::Value {
-            return Err(self.expected("a value"));
-        }
-        let (text, extent) = (self.cursor.slice(), Extent::from(self.cursor.range()));
-        self.cursor.bump();
+    fn name(&mut self) -> Result<Extent> {
+        let extent = self.cursor.range().into();
+        self.expect(Token::Value, "a value").map(|()| extent)
+    }
+
+    #[inline]
+    fn number(&mut self, extent: Extent) -> NameId {
+        let text = Spelling::of(&self.text.as_bytes()[extent.range()]);
         let id = NameId(self.scope.ids.number(text));
         if id.0 as usize == self.scope.names.len() {
             self.scope.names.push(Name::default());
@@ -160,11 +171,12 @@ impl Reader<'_> {
         if std::mem::replace(&mut self.scope.names[id.0 as usize].noted_in, namespaces) != namespaces {
             self.source.namespaces[namespaces as usize - 1].note(text, extent);
         }
-        Ok((id, extent))
+        id
     }
 
     pub(super) fn result_name(&mut self) -> Result<ResultName> {
-        let (name, extent) = self.name()?;
+        let extent = self.name()?;
+        let name = self.number(extent);
         let count = if self.cursor.eat(Token::Colon) { self.integer()? } else { 1 };
         if count < 1 {
             return Err(Failure::syntax(extent.range(), "a name must stand for at least one result"));
@@ -174,8 +186,13 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn mention(&mut self) -> Result<Mention> {
-        let (name, mut extent) = self.name()?;
-        let mut member = 0;
+        self.reference().map(|reference| self.look_up(reference))
+    }
+
+    #[inline]
+    pub(super) fn reference(&mut self) -> Result<Reference> {
+        let mut extent = self.name()?;
+        let (name_end, mut member) = (extent.end, 0);
         if self.cursor.token == Token::Hash
             && let Ok(number) = self.cursor.slice()[1..].parse()
         {
@@ -183,7 +200,13 @@ impl Reader<'_> {
             extent.end = self.cursor.range().end as u32;
             self.cursor.bump();
         }
-        Ok(Mention { name, extent, member, ty: None, may_dangle: false })
+        Ok(Reference { extent, name_end, member, ty: None })
+    }
+
+    #[inline]
+    pub(super) fn look_up(&mut self, Reference { extent, name_end, member, ty }: Reference) -> Mention {
+        let name = self.number(Extent { end: name_end, ..extent });
+        Mention { name, extent, member, ty, may_dangle: false }
     }
 
     /// Adds an op to the open block, without operands. Its results are not yet in scope.

@@ -67,6 +67,14 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self) -> Result<i64> {
+        if let (Token::Int, &[digit]) = (self.cursor.token, self.cursor.bytes()) {
+            self.cursor.bump();
+            return Ok(i64::from(digit - b'0'));
+        }
+        self.longer_integer()
+    }
+
+    fn longer_integer(&mut self) -> Result<i64> {
         let negative = self.cursor.eat(Token::Minus);
         if self.cursor.token != Token::Int {
             return Err(self.expected("an integer"));

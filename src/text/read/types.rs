@@ -14,14 +14,14 @@ use crate::text::token::{Cursor, Token};
 
 thread_local! {
     /// The types of one token, which mean the same in every module.
-    static BY_TOKEN: RefCell<FxHashMap<Box<str>, Type>> = RefCell::default();
+    static BY_TOKEN: RefCell<FxHashMap<Box<[u8]>, Type>> = RefCell::default();
 }
 
 impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
         if matches!(self.cursor.token, Token::Shaped | Token::Word)
-            && let Some(ty) = BY_TOKEN.with_borrow(|known| known.get(self.cursor.slice()).copied())
+            && let Some(ty) = BY_TOKEN.with_borrow(|known| known.get(self.cursor.bytes()).copied())
         {
             self.cursor.bump();
             return Ok(ty);
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         let ty = self.decode_type(range.clone(), depth)?;
         self.cursor = after;
         if range == first && token != Token::Bang {
-            BY_TOKEN.with_borrow_mut(|known| known.insert(text.into(), ty));
+            BY_TOKEN.with_borrow_mut(|known| known.insert(text.as_bytes().into(), ty));
         } else {
             self.types.insert(text, ty);
         }
