@@ -6,6 +6,7 @@ use crate::demands;
 use crate::engine::{self, BUILTINS, Bug, Generic, Memory, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
 use crate::module::Module;
+use crate::parallel;
 use crate::report::{self, Report};
 use crate::rewrites;
 use crate::text::{Part, Parts};
@@ -157,8 +158,10 @@ impl Canonicalizer {
             return Ok(done);
         }
         let mut report = Report::default();
-        let module = report.timed("read", || Module::parse_shared(text))?;
-        self.run_and_write(module, report)
+        let mut module = report.timed("read", || Module::parse_shared(text))?;
+        let done = self.run_and_write(&mut module, report);
+        parallel::discard(module.ir().ops.len(), module);
+        done
     }
 
     /// `None` if the text must be taken whole.
@@ -169,7 +172,7 @@ impl Canonicalizer {
         }
         let run = |Part { ir, source, borrowed_bytes, borrowed_ops, reading }| {
             let report = Report { phases: vec![("read", reading)], ..Report::default() };
-            let (text, mut report) = self.run_and_write(Module::of_text(ir, source), report).ok()?;
+            let (text, mut report) = self.run_and_write(&mut Module::of_text(ir, source), report).ok()?;
             report.before.ops -= borrowed_ops;
             report.after.ops -= borrowed_ops;
             Some((text[borrowed_bytes..].to_owned(), report))
@@ -180,8 +183,8 @@ impl Canonicalizer {
         Some((texts.concat(), report))
     }
 
-    fn run_and_write(&self, mut module: Module, report: Report) -> Result<(String, Report), Error> {
-        let mut report = self.run_after(&mut module, report)?;
+    fn run_and_write(&self, module: &mut Module, report: Report) -> Result<(String, Report), Error> {
+        let mut report = self.run_after(module, report)?;
         Ok((report.timed("write", || module.to_text()), report))
     }
 

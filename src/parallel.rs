@@ -9,3 +9,10 @@ const CHUNK_OPS: usize = 16_384;
 pub fn by_chunks<T: Sync, R: Send>(ops: &[T], pass: impl Fn(&[T]) -> R + Sync + Send) -> Vec<R> {
     if ops.len() <= CHUNK_OPS { vec![pass(ops)] } else { ops.par_chunks(CHUNK_OPS).map(pass).collect() }
 }
+
+/// Drops what holds so many `ops`. If they are many it does so on another thread, which an exit need not wait for.
+pub fn discard(ops: usize, holder: impl Send + 'static) {
+    if ops > CHUNK_OPS {
+        rayon::spawn(move || drop(holder));
+    }
+}

@@ -4,6 +4,7 @@
 
 use std::time::{Duration, Instant};
 
+use memchr::memmem;
 use rayon::prelude::*;
 
 use super::read::read_part;
@@ -43,24 +44,20 @@ impl<'a> Parts<'a> {
     /// `None` unless there seem to be at least two.
     pub fn guess(text: &'a str) -> Option<Self> {
         (PART_BYTES as u64..=limits::TEXT_BYTES.most).contains(&(text.len() as u64)).then_some(())?;
-        let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
-        let mut lines = starts.map(|start| (start, &text[start..]));
-        let (first, depth) = lines.find_map(|(start, line)| {
-            let op = line.trim_start_matches([' ', '\t']);
-            starts_function(op).then_some((start, line.len() - op.len()))
-        })?;
+        let (first, depth) = next_function(text, 0)?;
         let head: String = text[..first].split_inclusive('\n').filter(|line| !names_location(line)).collect();
         let (indentation, least) = (&text[first..][..depth], PART_BYTES.max(HEADS_PER_PART * head.len()));
         let (mut bounds, mut earliest) = (vec![0], first + least);
-        for (start, line) in lines {
-            // An alias, or the end of the module, would bear on all that follows.
-            if line.starts_with(['#', '!']) || depth > 0 && line.starts_with('}') {
-                break;
-            }
-            if start >= earliest && line.strip_prefix(indentation).is_some_and(starts_function) {
-                bounds.push(start);
-                earliest = start + least;
-            }
+        while let Some((start, indented)) = next_function(text, earliest) {
+            let is_cut = text[start..][..indented] == *indentation;
+            bounds.extend(is_cut.then_some(start));
+            earliest = start + if is_cut { least } else { 1 };
+        }
+        // An alias, or the end of the module, would bear on all that follows.
+        let cut = &text.as_bytes()[first..first.max(bounds[bounds.len() - 1])];
+        let marks = &["\n#", "\n!", "\n}"][..if depth > 0 { 3 } else { 2 }];
+        if let Some(mark) = marks.iter().filter_map(|mark| memmem::find(cut, mark.as_bytes())).min() {
+            bounds.retain(|&start| start <= first + mark);
         }
         bounds.push(text.len());
         (bounds.len() > 2).then_some(Parts { text, head, first, depth, bounds })
@@ -88,6 +85,23 @@ impl<'a> Parts<'a> {
             reading: start.elapsed(),
             borrowed_ops: if index == 0 { 0 } else { head_ops },
         })
+    }
+}
+
+/// The first line that starts a function, and starts at `from` or later, with the length of its indentation.
+fn next_function(text: &str, mut from: usize) -> Option<(usize, usize)> {
+    let bytes = text.as_bytes();
+    loop {
+        if from > 0 {
+            from += memchr::memchr(b'\n', bytes.get(from - 1..)?)?;
+        }
+        let before = &bytes[from..][..memmem::find(&bytes[from..], b".func")?];
+        let start = from + memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        let op = text[start..].trim_start_matches([' ', '\t']);
+        if starts_function(op) {
+            return Some((start, text.len() - start - op.len()));
+        }
+        from = start + 1;
     }
 }
 
