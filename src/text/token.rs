@@ -93,6 +93,13 @@ impl<'a> Cursor<'a> {
         matches!(self.previous, Token::Comma | Token::Equal | Token::Colon | Token::Arrow | Token::FatArrow)
     }
 
+    /// The same place in another `text`.
+    #[inline]
+    pub fn within<'b>(&self, text: &'b str) -> Cursor<'b> {
+        let &Cursor { token, start, end, previous, previous_start, passed, .. } = self;
+        Cursor { text, token, start, end, previous, previous_start, passed }
+    }
+
     /// A cursor at the next token.
     pub fn next(&self) -> Self {
         let mut next = self.clone();

@@ -1,5 +1,6 @@
 //! Reads MLIR text in one pass. Open regions are on a stack of its own, so nothing recurses on their depth.
 
+mod ahead;
 mod attributes;
 mod complete;
 mod constant;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::ahead::Ahead;
 use self::failure::{Failure, Result};
 use self::guesses::Guesses;
 use self::modelled::Draft;
@@ -42,7 +44,7 @@ pub(super) use self::types::scalar_kind;
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
 pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
     let mut reader = Reader::new(&text);
-    reader.ops().and_then(|()| reader.finish()).map_err(|failure| failure.into_error(&text))?;
+    reader.ops_with_help().and_then(|()| reader.finish()).map_err(|failure| failure.into_error(&text))?;
     reader.assign_data_layouts();
     let Reader { ir, source, .. } = reader;
     Ok((ir, Source { text, ..source }))
@@ -52,7 +54,7 @@ pub fn read(text: Arc<String>) -> std::result::Result<(Ir, Source), Error> {
 /// counts the ops before that. Unless it `is_last`, it must end where the next function can start.
 pub fn read_part(text: String, first: usize, is_last: bool) -> Option<(Ir, Source, usize)> {
     let mut reader = Reader::new(&text);
-    reader.ops().ok()?;
+    reader.ops_before(usize::MAX).ok()?;
     let (function, surroundings) = reader.first_function?;
     (reader.source.ops[function.index()].start as usize == first).then_some(())?;
     if is_last {
@@ -107,6 +109,7 @@ struct Reader<'a> {
     header: Vec<HeaderName>,
     /// The modelled op that is being read.
     draft: Draft,
+    ahead: Option<Ahead>,
     /// Types by their text, for those whose meaning depends on this module's aliases.
     types: FxHashMap<&'a str, Type>,
     dictionaries: attributes::Cache<'a>,
@@ -147,6 +150,7 @@ impl<'a> Reader<'a> {
             results: Vec::new(),
             header: Vec::new(),
             draft: Draft::default(),
+            ahead: None,
             types: FxHashMap::default(),
             dictionaries: attributes::Cache::default(),
             first_function: None,
@@ -164,10 +168,10 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    /// Reads up to the end of the text.
-    fn ops(&mut self) -> Result {
+    /// Reads up to the end of the text, or to what starts at `limit` or later.
+    fn ops_before(&mut self, limit: usize) -> Result {
         Failure::unless_within(limits::TEXT_BYTES, self.text.len() as u64, 0..0)?;
-        loop {
+        while self.cursor.start() < limit {
             match (self.cursor.token, self.outer.is_empty()) {
                 (Token::Value | Token::Word | Token::String, _) => self.operation()?,
                 (Token::CloseBrace, false) => self.close_region()?,
@@ -175,10 +179,11 @@ impl<'a> Reader<'a> {
 
                 (Token::Hash | Token::Bang, true) => self.alias_definition()?,
                 (Token::OpenMetadata, true) => self.metadata()?,
-                (Token::End, _) => return Ok(()),
+                (Token::End, _) => break,
                 _ => return Err(self.expected("an operation")),
             }
         }
+        Ok(())
     }
 
     fn finish(&mut self) -> Result {
@@ -230,6 +235,12 @@ impl<'a> Reader<'a> {
             }
             self.expect(Token::Equal, "`=` after the results")?;
         }
+        self.op_name(start, first_result, result_count)
+    }
+
+    /// Reads the name of an op, which completes its head.
+    #[inline]
+    fn op_name(&mut self, start: usize, first_result: usize, result_count: usize) -> Result<Head<'a>> {
         let (slice, name_extent) = (self.cursor.slice(), self.cursor.range().into());
         let is_generic = self.cursor.token == Token::String;
         if !is_generic && self.cursor.token != Token::Word {

@@ -17,6 +17,13 @@ pub struct Draft {
     pub results: Vec<Type>,
 }
 
+/// The rest of an op whose [`Draft`] is complete.
+pub struct Drafted {
+    op: Op,
+    location: usize,
+    discardable: String,
+}
+
 impl Draft {
     pub fn operand_type(&self, operand: usize) -> Option<Type> {
         self.operands.get(operand)?.ty
@@ -55,18 +62,15 @@ impl Draft {
 impl Reader<'_> {
     /// Reads on from the name of an op of the kind `blank`.
     pub(super) fn modelled(&mut self, head: &Head, blank: &'static Op) -> Result {
-        self.draft.operands.clear();
-        self.draft.results.clear();
-        let mut attributes = Attributes::default();
-        let op = if head.is_generic {
-            self.generic_form(head, blank, &mut attributes)?
-        } else {
-            self.custom_form(head, blank, &mut attributes)?
-        };
-        require_result_count(head, self.draft.results.len())?;
-        let location = self.skip_location()?;
-
-        let op = if self.draft.is_in_doubt(&op) { Op::Opaque } else { op };
+        let ahead = self.ahead.as_mut().filter(|ahead| ahead.aliases == self.source.aliases.len());
+        let Drafted { op, location, discardable } =
+            match ahead.and_then(|ahead| ahead.take(head.name_extent.start, &mut self.draft)) {
+                Some((drafted, after)) if require_result_count(head, self.draft.results.len()).is_ok() => {
+                    self.cursor = after.within(self.text);
+                    drafted
+                }
+                _ => self.draft_op(head, blank)?,
+            };
         let draft = std::mem::take(&mut self.draft);
         let id = self.begin_op(head, op, draft.results.iter().copied().map(Some))?;
         for &operand in &draft.operands {
@@ -77,8 +81,25 @@ impl Reader<'_> {
             self.source.unnamed.push(id);
         }
         self.draft = draft;
-        self.annotate(id, &attributes.discardable);
+        self.annotate(id, &discardable);
         self.end_op(head, id, location)
+    }
+
+    /// Reads the op into the draft. Of all the text before it, this depends on the aliases alone.
+    #[inline]
+    pub(super) fn draft_op(&mut self, head: &Head, blank: &'static Op) -> Result<Drafted> {
+        self.draft.operands.clear();
+        self.draft.results.clear();
+        let mut attributes = Attributes::default();
+        let op = if head.is_generic {
+            self.generic_form(head, blank, &mut attributes)?
+        } else {
+            self.custom_form(head, blank, &mut attributes)?
+        };
+        require_result_count(head, self.draft.results.len())?;
+        let location = self.skip_location()?;
+        let op = if self.draft.is_in_doubt(&op) { Op::Opaque } else { op };
+        Ok(Drafted { op, location, discardable: attributes.discardable })
     }
 
     #[inline]
