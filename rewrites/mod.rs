@@ -24,6 +24,7 @@ mod trees;
 mod window;
 
 use crate::engine::Rule;
+use crate::ir::{Op, Type, TypeKind};
 
 /// The built-in rules. Each that matches fires, so their order does not matter.
 pub fn all() -> impl Iterator<Item = Rule> {
@@ -49,4 +50,14 @@ pub fn all() -> impl Iterator<Item = Rule> {
         tensors::RULES,
     ];
     topics.into_iter().flatten().copied()
+}
+
+/// Whether a built-in rule can match a static move to the type `moved` because `op` makes an operand of it.
+pub fn is_telling(op: &Op, moved: Type) -> bool {
+    match op {
+        Op::Lanewise(_) => matches!(moved.kind(), TypeKind::Int(..) | TypeKind::Index),
+        Op::Opaque | Op::Constant(_) | Op::Load(_) | Op::TransferRead(_) | Op::Reduction { .. } => false,
+        Op::Contract(_) | Op::OuterProduct(_) | Op::Bitcast => false,
+        _ => true,
+    }
 }

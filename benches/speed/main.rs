@@ -1,4 +1,4 @@
-//! `cargo bench`: lanefold beside `mlir-opt --canonicalize --cse`, through each interface, and at scale.
+//! `cargo bench`: lanefold beside mlir-opt's canonicalize and cse, through each interface, and at scale.
 //!
 //! Words after `--` pick tables (`versus`, `interfaces`, `scaling`) and workloads, or name `.mlir` files to
 //! measure in their place. The workloads are left in `target/tmp`.
@@ -12,7 +12,12 @@ use lanefold::{Canonicalizer, Error, Module};
 use measure::{moves, output, peak_megabytes, process_seconds, seconds};
 
 const LANEFOLD: &str = env!("CARGO_BIN_EXE_lanefold");
-const PEER: [&str; 4] = ["mlir-opt-22", "--allow-unregistered-dialect", "--canonicalize", "--cse"];
+/// Its passes run on the functions side by side, which is mlir-opt at its best.
+const PEER: [&str; 3] = [
+    "mlir-opt-22",
+    "--allow-unregistered-dialect",
+    "--pass-pipeline=builtin.module(func.func(canonicalize,cse))",
+];
 const TABLES: [&str; 3] = ["versus", "interfaces", "scaling"];
 
 #[derive(Clone, Copy)]
@@ -77,11 +82,13 @@ fn main() {
         workloads.clone().for_each(interfaces);
     }
     if is_picked("scaling", &TABLES) {
-        header(&["Workload", "Size", "Time", "Time at 10x the size", "Ratio"]);
+        header(&["Workload", "Size", "Time", "Time at 10x the size", "Ratio", "Peak MB at 10x"]);
         for (name, size, maker) in workloads.filter(|&(_, size, _)| size > 5) {
-            let [small, large] =
-                [size, 10 * size].map(|size| process_seconds(&[LANEFOLD, &write(name, size, maker)]));
-            println!("| {name} | {size} | {} | {} | {:.1} |", ms(small), ms(large), large / small);
+            let [small, large] = [size, 10 * size].map(|size| write(name, size, maker));
+            let memory =
+                peak_megabytes(&[LANEFOLD, &large]).map_or("-".to_owned(), |megabytes| megabytes.to_string());
+            let [small, large] = process_seconds([&[LANEFOLD, &small], &[LANEFOLD, &large]]);
+            println!("| {name} | {size} | {} | {} | {:.1} | {memory} |", ms(small), ms(large), large / small);
         }
     }
 }
@@ -107,8 +114,12 @@ fn versus<'n>(files: impl Iterator<Item = (&'n str, String)>) {
     for (name, file) in files {
         let (ours, theirs) = ([LANEFOLD, &file], [&PEER[..], &[&file]].concat());
         let texts = [std::fs::read_to_string(&file).ok(), output(&ours), output(&theirs)];
-        let time = process_seconds(&ours);
-        let peer_time = texts[2].is_some().then(|| process_seconds(&theirs));
+        let (time, peer_time) = if texts[2].is_some() {
+            let [time, peer_time] = process_seconds([&ours, &theirs]);
+            (time, Some(peer_time))
+        } else {
+            (process_seconds([&ours])[0], None)
+        };
         let (peer, ratio) =
             peer_time.map_or(("-".into(), "-".into()), |peer| (ms(peer), format!("{:.1}x", peer / time)));
         let memory =
@@ -125,7 +136,7 @@ fn interfaces((name, size, maker): (&str, usize, Maker)) {
     let options =
         ["--target=generic", "--target=llvm", "--target=spirv", "--single-fold", "--unroll", "verify"];
     let mut cells: Vec<String> =
-        options.iter().map(|option| ms(process_seconds(&[LANEFOLD, option, &file]))).collect();
+        options.iter().map(|option| ms(process_seconds([&[LANEFOLD, option, &file]])[0])).collect();
     // Its exit status is a verdict, and "unknown" takes time too.
     cells.push(ms(seconds(|| output(&[LANEFOLD, "check", &file, &folded]))));
     cells.push(ms(seconds(|| lanefold::canonicalize(&text).expect("a valid workload"))));

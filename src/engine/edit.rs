@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::counts::Counts;
-use super::islands::{is_literal, is_long, is_open};
+use super::islands::{is_literal, is_open, joins_islands};
 use crate::ir::{Effect, Ir, Op, OpId, Operands, Order, Origin, Site, Type, Value};
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: Vec<Edit>) -> Applied {
             .iter()
             .zip(ir[first].results.iter())
             .for_each(|(old, new)| replacements[old.index()] = new);
-        applied.has_wider_effects |= !op.op.is_literal() || is_long(&op.op);
+        applied.has_wider_effects |= !op.op.is_literal() || joins_islands(&op.op);
         has_merged = true;
         false
     });

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::target::{Cost, Prices};
 use crate::ir::{Effect, Op, Type, TypeKind};
-use crate::ops::{self, LaneMap, Meaning};
+use crate::ops::{self, Meaning};
 
 /// The most lanes of a result for which a head lists where each comes from.
 const PICKED_LANES: u32 = 64;
@@ -30,9 +30,10 @@ pub struct HeadData {
     /// Whether it is defined, and the target lets it be introduced.
     pub is_allowed: bool,
     pub effect: Effect,
-    /// The lane map of its first result.
-    pub map: Option<LaneMap<'static>>,
-    /// The same lane by lane, as an operand and a lane of it, if the result is short and has no poison.
+    /// Whether it has a lane map.
+    pub has_map: bool,
+    /// That of its first result, as an operand and a lane of it for each lane, if it is short and has no poison. A
+    /// splat has one entry.
     pub picks: Box<[(u32, u32)]>,
     hash: u64,
 }
@@ -83,19 +84,23 @@ impl HeadData {
     fn new(op: &Op, operands: &[Type], ty: Type, prices: &Prices, hash: u64) -> Self {
         let is_defined = check(op, operands, ty) == Ok(Meaning::Defined);
         let is_nothing = *op == Op::Poison && ty == no_result();
-        let map = is_defined.then(|| ops::lane_map(op, operands, ty, 0)).flatten().map(LaneMap::into_owned);
-        let pick = |lane| map.as_ref()?.source(lane).map(|(operand, at)| (operand as u32, at));
+        let map = is_defined.then(|| ops::lane_map(op, operands, ty, 0)).flatten();
         let short = ty.sample_lanes().filter(|&lanes| lanes <= PICKED_LANES && operands.len() <= 2);
+        let mut picks =
+            map.as_ref().zip(short).and_then(|(map, lanes)| map.listed(lanes)).unwrap_or_default();
+        if picks.iter().all(|&pick| pick == picks[0]) {
+            picks.truncate(1);
+        }
         HeadData {
             op: op.clone(),
-            picks: (0..short.unwrap_or(0)).map(pick).collect::<Option<_>>().unwrap_or_default(),
+            picks: picks.into(),
             ty,
             operands: operands.into(),
             price: if is_defined { prices.of(op, operands, ty) } else { Cost::ZERO },
             is_defined,
             is_allowed: is_nothing || is_defined && *op != Op::ToElements && prices.allows(op, operands, ty),
             effect: op.effect(operands.iter().copied()),
-            map,
+            has_map: map.is_some(),
             hash,
         }
     }

@@ -27,9 +27,12 @@ pub fn is_literal(op: &Operation, order: &Order) -> bool {
     op.op.is_literal() && !op.annotated && !order.is_frozen(op.block)
 }
 
-/// Whether a literal is too long for each of many islands to load it for itself.
-pub fn is_long(literal: &Op) -> bool {
-    matches!(literal, Op::Constant(Constant::Dense(bits)) if bits.len() > TABLE_LANES as usize)
+/// Whether a literal joins the islands of its users: its lanes are unknown, or too many for each to load them itself.
+pub fn joins_islands(literal: &Op) -> bool {
+    match literal {
+        Op::Constant(Constant::Dense(bits)) => bits.len() > TABLE_LANES as usize,
+        literal => matches!(literal, Op::Constant(Constant::Unknown(_))),
+    }
 }
 
 impl Islands {
@@ -49,7 +52,7 @@ impl Islands {
             }
             epochs[id.index()] = memory[op.block.index()];
             if is_literal(op, order) {
-                op.results.iter().for_each(|value| is_shared[value.index()] = !is_long(&op.op));
+                op.results.iter().for_each(|value| is_shared[value.index()] = !joins_islands(&op.op));
             } else if is_open(op, order) {
                 let operands = op.operands.iter().copied().filter(|value| !is_shared[value.index()]);
                 let mut values = operands.chain(op.results.iter()).map(|value| value.index() as u32);

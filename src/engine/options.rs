@@ -3,6 +3,7 @@
 use super::graph::RuleKind::{self, Equality, Refinement};
 use super::graph::{RuleInfo, RuleSet};
 use super::target::Target;
+use crate::ir::{Op, Type};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -12,9 +13,9 @@ pub struct Options<'a> {
     pub forbidden: &'a [String],
     /// The names of the engine's own steps that are left out.
     pub disabled: &'a [String],
-    /// Whether some rule may say more of a static move than its lanes do, whatever its operands are. Otherwise
-    /// such a move gets its e-node only when another op or a recipe needs it.
-    pub matches_all_moves: bool,
+    /// Whether some rule may say more of a static move to this type than its lanes do, if this op makes an operand.
+    /// If not, the move gets its e-node only when another op or a recipe needs it.
+    pub is_telling: fn(&Op, Type) -> bool,
     /// One rule at most for each op, and no recipes.
     pub single_fold: bool,
     /// Whether a value takes its canonical form even where that costs the same.
@@ -39,7 +40,7 @@ impl<'a> Options<'a> {
             rules,
             forbidden: &[],
             disabled: &[],
-            matches_all_moves: false,
+            is_telling: |_, _| true,
             single_fold: false,
             takes_ties: true,
             hoists: true,

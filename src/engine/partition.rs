@@ -2,6 +2,7 @@
 
 pub struct Partition {
     parents: Vec<u32>,
+    sets: usize,
 }
 
 /// Lists of items, side by side in one allocation.
@@ -12,7 +13,7 @@ pub struct Groups<T> {
 
 impl Partition {
     pub fn new(count: usize) -> Self {
-        Partition { parents: (0..count as u32).collect() }
+        Partition { parents: (0..count as u32).collect(), sets: count }
     }
 
     fn find(&mut self, mut member: u32) -> u32 {
@@ -27,6 +28,11 @@ impl Partition {
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.parents[a.max(b) as usize] = a.min(b);
+        self.sets -= usize::from(a != b);
+    }
+
+    pub fn is_one_set(&self) -> bool {
+        self.sets == 1
     }
 
     /// The items, grouped by the set of their key. Groups and items keep their order of first appearance.

@@ -129,8 +129,15 @@ impl Target for Generic {
             // Arithmetic on indices and mask bounds runs beside the vector unit.
             Op::Lanewise(_) if *result.kind() == TypeKind::Index => 16,
             Op::Lanewise(_) => 96,
-            Op::Reduction { .. } | Op::MultiReduction(..) => 2 * MOVE,
-            Op::Masked(masked) if masked.op.is_some() => 4 * MOVE,
+            // To a scalar, a reduction of one lane is dearer than the extract and the arithmetic that it is.
+            Op::Reduction { .. } | Op::MultiReduction(..) if !result.is_vector() => 2 * MOVE,
+            Op::Masked(masked) if masked.op.is_some() => {
+                if result.is_vector() {
+                    2 * MOVE
+                } else {
+                    4 * MOVE
+                }
+            }
             _ => MOVE,
         })
     }
@@ -159,11 +166,12 @@ impl Llvm {
 /// For each register of a 1-D shuffle's result, the instructions that make it. It is free if it is a register of an
 /// operand. Otherwise it takes an instruction to rearrange one, or to join two.
 fn shuffle_instructions(mask: &[i64], left: Type, register_bits: u64) -> impl Iterator<Item = u64> {
-    let lanes = (register_bits / left.constant_width().map_or(64, u64::from).max(8)).max(1) as i64;
+    let lanes = (register_bits / left.constant_width().map_or(64, u64::from).max(8).next_power_of_two())
+        .max(1) as i64;
     let split = left.min_lanes().unwrap_or(0) as i64;
     let place = move |pick: i64| {
         let (operand, lane) = if pick < split { (0, pick) } else { (1, pick - split) };
-        (2 * (lane / lanes) + operand, lane % lanes)
+        (2 * (lane >> lanes.ilog2()) + operand, lane & (lanes - 1))
     };
     mask.chunks(lanes as usize).map(move |picks| {
         let (mut registers, mut is_in_place) = (SmallVec::<[i64; 32]>::new(), true);
@@ -171,7 +179,9 @@ fn shuffle_instructions(mask: &[i64], left: Type, register_bits: u64) -> impl It
             (0..).zip(picks).filter(|&(_, &pick)| pick >= 0).map(|(at, &pick)| (at, place(pick)))
         {
             is_in_place &= lane == at;
-            registers.extend((!registers.contains(&register)).then_some(register));
+            if registers.last() != Some(&register) && !registers.contains(&register) {
+                registers.push(register);
+            }
         }
         (registers.len() as u64).saturating_sub(1).max(u64::from(!is_in_place))
     })

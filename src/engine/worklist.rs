@@ -6,12 +6,12 @@ use super::alternatives::{Roots, choose_layouts, replan_each, replan_webs};
 use super::bug::Bug;
 use super::extract::{Extractor, load};
 use super::graph::Rewriter;
-use super::islands::is_long;
+use super::islands::joins_islands;
 use super::lanes::LISTED_LANES;
 use super::options::RECIPE;
 use super::partition::Partition;
 use super::program::{Instance, InstanceId, Kind};
-use crate::ir::DataLayout;
+use crate::ir::{Constant, DataLayout, Op};
 
 /// After this many passes only changes that gain are made, so that equal forms cannot take turns.
 const MAX_PASSES_WITH_TIES: usize = 12;
@@ -92,6 +92,7 @@ fn make_pass(
     };
     load(extractor, rewriter, &island)?;
     let mut current = roots(extractor);
+    let has_moves = current.live.iter().any(|&id| extractor.program[id].is_mapped);
     let finds_recipes = extractor.options.allows(RECIPE);
     for (is_allowed, add_alternatives) in [
         (finds_recipes, replan_each as fn(&mut Extractor, &Roots)),
@@ -99,7 +100,7 @@ fn make_pass(
         (true, choose_layouts),
     ] {
         let commits = extractor.commits;
-        if is_allowed && !extractor.options.single_fold {
+        if is_allowed && has_moves && !extractor.options.single_fold {
             add_alternatives(extractor, &current);
         }
         if extractor.commits > commits {
@@ -117,15 +118,18 @@ fn make_pass(
 fn can_fold_wide_constants(extractor: &Extractor, island: &[InstanceId]) -> bool {
     let program = &extractor.program;
     let is_wide = |id| extractor.lane_count(id) > LISTED_LANES as usize;
-    let is_wide_constant =
-        |id: InstanceId| program[id].is_literal && is_long(&extractor.head(id).op) && is_wide(id);
+    let is_wide_constant = |id: InstanceId| {
+        program[id].is_literal
+            && matches!(extractor.head(id).op, Op::Constant(Constant::Dense(_)))
+            && is_wide(id)
+    };
     let (mut constants, mut work) = (Vec::new(), 0usize);
     let mut is_constant = Vec::new();
     for (rank, &id) in island.iter().enumerate() {
         let is_folded = |arg: InstanceId| {
             program[arg].kind != Kind::Outside && is_constant.get(program[arg].rank as usize) == Some(&true)
         };
-        if program.args(id).any(|arg| is_wide_constant(arg) || is_folded(arg)) && is_wide(id) {
+        if is_wide(id) && program.args(id).any(|arg| is_wide_constant(arg) || is_folded(arg)) {
             constants.extend(program.args(id).filter(|&arg| is_wide_constant(arg)));
             work = work.saturating_add(if program[id].is_mapped { 0 } else { extractor.lane_count(id) });
             let folds = program.args(id).all(|arg| program[arg].is_literal || is_folded(arg));
@@ -154,7 +158,7 @@ fn split(
         }
         for index in 0..program.arity(id) {
             let arg = program.arg(id, index);
-            if program[arg].is_literal && !is_long(&heads[program[arg].head].op) {
+            if program[arg].is_literal && !joins_islands(&heads[program[arg].head].op) {
                 continue;
             }
             // A value from outside joins its users through the first of them.
@@ -166,6 +170,9 @@ fn split(
         }
     }
     outside.into_iter().for_each(|id| program[id].rank = Instance::UNRANKED);
+    if partition.is_one_set() {
+        return work.push((live, pass));
+    }
     let first = work.len();
     work.extend(
         partition

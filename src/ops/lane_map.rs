@@ -58,9 +58,10 @@ impl LaneMap<'_> {
             LaneMap::Gather(view) => (0, view.lane(lane)),
             LaneMap::Overwrite(window) => window.place(lane).map_or((1, lane), |place| (0, place)),
             LaneMap::Rows { mask, width, split } => {
-                let row = u32::try_from(mask[(lane / width) as usize]).ok()?;
+                let (row, column) = if *width == 1 { (lane, 0) } else { (lane / width, lane % width) };
+                let row = u32::try_from(mask[row as usize]).ok()?;
                 let (operand, row) = row.checked_sub(*split).map_or((0, row), |row| (1, row));
-                (operand, row * width + lane % width)
+                (operand, row * width + column)
             }
             LaneMap::Alternate => (lane as usize % 2, lane / 2),
             LaneMap::Concat(starts) => {
@@ -68,6 +69,24 @@ impl LaneMap<'_> {
                 (operand, lane - starts[operand])
             }
         })
+    }
+
+    /// The [`source`](Self::source) of each of the result's `count` lanes, unless one is poison.
+    pub fn listed(&self, count: u32) -> Option<Vec<(u32, u32)>> {
+        let mut list = Vec::with_capacity(count as usize);
+        // Walking a view spares the divisions of asking for each lane.
+        match self {
+            LaneMap::Gather(view) => view.for_each(|at| list.push((0, at))),
+            LaneMap::Overwrite(window) => {
+                list.extend((0..count).map(|at| (1, at)));
+                let mut places = 0..;
+                window.for_each(|at| list[at as usize] = (0, places.next().unwrap_or(0)));
+            }
+            _ => (0..count).try_for_each(|lane| {
+                self.source(lane).map(|(operand, at)| list.push((operand as u32, at)))
+            })?,
+        }
+        Some(list)
     }
 
     /// The same map, no longer tied to its op.

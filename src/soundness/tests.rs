@@ -25,7 +25,7 @@ proptest! {
     #[test]
     fn every_class_holds_only_equal_values(text in programs(), target in 0..TARGETS.len()) {
         let rules = RuleSet::new(rewrites::all())?;
-        let options = Options { pictures: true, ..Options::new(TARGETS[target], &rules) };
+        let options = Options { pictures: true, is_telling: rewrites::is_telling, ..Options::new(TARGETS[target], &rules) };
         for picture in run(&text, &options).1.pictures {
             let mut firsts = FxHashMap::default();
             for (member, node) in picture.nodes.iter().enumerate() {

@@ -17,14 +17,18 @@ const MAX_INNER_CONE: usize = 64;
 
 /// Tries a recipe for each root, and for each move that several others share.
 pub fn replan_each(extractor: &mut Extractor, roots: &Roots) {
-    let is_root: Vec<bool> = (0..roots.live.len()).map(|rank| roots.is_root(extractor, rank)).collect();
     extractor.forget_recent();
     for (rank, &id) in roots.live.iter().enumerate() {
         if is_plannable(extractor, id) {
-            let is_shared = extractor.program[id].state.uses > 1 || roots.feeds_large(rank);
-            if is_root[rank] || is_shared && extractor.lane_count(id) <= LANES_PER_OP {
+            let program = &extractor.program;
+            let is_least = || {
+                program[id].price <= extractor.prices.shuffle
+                    && program.args(id).all(|arg| !program[arg].is_mapped)
+            };
+            let is_shared = (program[id].state.uses > 1 || roots.feeds_large(rank)) && !is_least();
+            if roots.is_root(rank) || is_shared && extractor.lane_count(id) <= LANES_PER_OP {
                 extractor.begin(id);
-                let is_kept = replan(extractor, id, is_root[rank]) == Some(true);
+                let is_kept = replan(extractor, id, roots.is_root(rank)) == Some(true);
                 close(extractor, &[id], RECIPE, is_kept.then_some(RuleKind::Refinement));
             }
             if extractor.program[id].state.is_live {
@@ -74,15 +78,19 @@ pub fn replan_webs(extractor: &mut Extractor, roots: &Roots) {
     let program = &extractor.program;
     let rank = |id: InstanceId| program[id].rank;
     let all: Vec<InstanceId> =
-        roots.live.iter().copied().filter(|&id| roots.is_root(extractor, rank(id) as usize)).collect();
+        roots.live.iter().copied().filter(|&id| roots.is_root(rank(id) as usize)).collect();
     if all.len() < 2 && all.iter().all(|&root| extractor.ty(root).rank() < 2) {
+        return;
+    }
+    let mut networks =
+        if extractor.options.allows(NETWORK) { Networks::find(extractor, &all) } else { Networks::default() };
+    if !roots.shares_moves && networks.families().next().is_none() {
         return;
     }
     let mut partition = Partition::new(roots.live.len());
     for &user in roots.live.iter().filter(|&&user| is_plannable(extractor, user)) {
-        let is_in_web = |&arg: &InstanceId| {
-            is_inner(extractor, arg, user) && !roots.is_root(extractor, rank(arg) as usize)
-        };
+        let is_in_web =
+            |&arg: &InstanceId| is_inner(extractor, arg, user) && !roots.is_root(rank(arg) as usize);
         let sibling = program[user].sibling.filter(|&sibling| is_plannable(extractor, sibling));
         program
             .args(user)
@@ -90,8 +98,6 @@ pub fn replan_webs(extractor: &mut Extractor, roots: &Roots) {
             .chain(sibling)
             .for_each(|other| partition.join(rank(other), rank(user)));
     }
-    let mut networks =
-        if extractor.options.allows(NETWORK) { Networks::find(extractor, &all) } else { Networks::default() };
     for family in networks.families() {
         family.reduce(|first, root| {
             partition.join(rank(first), rank(root));
@@ -117,18 +123,13 @@ enum Way {
     Stack,
 }
 
+/// Takes the first way that gains. The next pass then holds the others against that one.
 fn replan_web(extractor: &mut Extractor, roots: &[InstanceId], networks: &mut Networks) {
-    let mut best = (Way::Recipes, Cost::ZERO);
     let has_family = roots.iter().any(|&root| networks.has(root));
-    for way in [Way::Network, Way::Stack].into_iter().filter(|_| has_family) {
-        if rebuild(extractor, roots, way, networks, best.1) {
-            best = (way, extractor.transaction.credit());
-        }
-        extractor.abort();
-    }
-    for way in [Way::Recipes].into_iter().chain((best.0 != Way::Recipes).then_some(best.0)) {
-        let margin = if way == Way::Recipes { best.1 } else { Cost::ZERO };
-        let gains = rebuild(extractor, roots, way, networks, margin);
+    for way in
+        [Way::Network, Way::Stack, Way::Recipes].into_iter().filter(|&way| has_family || way == Way::Recipes)
+    {
+        let gains = rebuild(extractor, roots, way, networks);
         close(
             extractor,
             roots,
@@ -162,22 +163,18 @@ fn stack(extractor: &mut Extractor, roots: &[InstanceId]) -> Option<()> {
     })
 }
 
-/// Opens a transaction that rebuilds `roots`, which are in order. Returns whether it gains more than `margin`.
-fn rebuild(
-    extractor: &mut Extractor,
-    roots: &[InstanceId],
-    way: Way,
-    networks: &mut Networks,
-    margin: Cost,
-) -> bool {
+/// Opens a transaction that rebuilds `roots`, which are in order. Returns whether it gains.
+fn rebuild(extractor: &mut Extractor, roots: &[InstanceId], way: Way, networks: &mut Networks) -> bool {
     extractor.forget_recent();
     extractor.begin(roots[0]);
     extractor.transaction.cut(&mut extractor.program, roots, Reach::Moves);
     networks.forget();
     // Where each root is one op already, only sharing can do better.
     if way == Way::Recipes && (extractor.transaction.removed.size <= roots.len() || roots.len() == 1)
-        || way != Way::Recipes
-            && extractor.transaction.credit() <= extractor.prices.shuffle * (roots.len() as u64).max(4)
+        || way == Way::Stack
+            && extractor.transaction.credit() <= extractor.prices.shuffle * roots.len() as u64
+        || way == Way::Network
+            && extractor.transaction.credit() <= extractor.prices.shuffle * networks.least_shuffles(roots)
         || !can_list(extractor, roots)
         || way == Way::Stack && stack(extractor, roots).is_none()
     {
@@ -188,7 +185,7 @@ fn rebuild(
         let routed = if way == Way::Network { networks.route(extractor, root) } else { None };
         let replacement = routed.or_else(|| extractor.program.available(lanes, place)).or_else(|| {
             // Most of the later roots will need an op too.
-            let limit = extractor.transaction.credit() - margin - extractor.prices.unit * (later / 2);
+            let limit = extractor.transaction.credit() - extractor.prices.unit * (later / 2);
             let plan =
                 Plan::find(extractor, extractor.ty(root), &extractor.store().list(lanes), place, limit)?;
             if plan.is_already(extractor, root) { Some(root) } else { plan.build(extractor, root) }
@@ -197,7 +194,7 @@ fn rebuild(
         extractor.transaction.settle(&mut extractor.program, root, replacement);
         extractor.remember(replacement);
     }
-    let beats_margin = extractor.transaction.credit() > margin;
+
     extractor.transaction.sweep(&mut extractor.program);
-    beats_margin && extractor.transaction.gains()
+    extractor.transaction.gains()
 }

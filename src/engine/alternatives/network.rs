@@ -107,6 +107,20 @@ impl Networks {
         self.members.contains_key(&(root, 0))
     }
 
+    /// How many shuffles the networks of `roots` have at least.
+    pub fn least_shuffles(&self, roots: &[InstanceId]) -> u64 {
+        let mut families: SmallVec<[usize; 8]> =
+            roots.iter().filter_map(|&root| Some(self.members.get(&(root, 0))?.0)).collect();
+        families.sort_unstable();
+        families.dedup();
+        let shuffles = |family: &Family| {
+            let wires =
+                |level| (family.rows.len() >> level) * family.modulus(level).min(family.members.len());
+            family.members.len() + (1..family.levels()).map(wires).sum::<usize>()
+        };
+        families.into_iter().map(|number| shuffles(&self.families[number]) as u64).sum()
+    }
+
     /// Forgets the instances of an earlier transaction.
     pub fn forget(&mut self) {
         self.wires.clear();

@@ -47,9 +47,13 @@ impl Pattern {
         // Both are numbered as they come, since their numbers in the store depend on other islands.
         let (mut sources, mut constants) = (Numbering::default(), Numbering::default());
         let mut picks = Picks::from_elem(Pick::HOLE, lanes.len());
+        let mut last = (None, 0);
         for (pick, &lane) in picks.iter_mut().zip(lanes) {
             if let Some(source) = lane.source() {
-                *pick = Pick { holder: sources.number(source), index: lane.index() };
+                if last.0 != Some(source) {
+                    last = (Some(source), sources.number(source));
+                }
+                *pick = Pick { holder: last.1, index: lane.index() };
             } else if lane.is_constant() {
                 *pick = Pick { holder: Pick::CONSTANTS, index: constants.number(lane) };
             }
@@ -272,7 +276,7 @@ fn helpers(extractor: &Extractor, ty: Type, lanes: &[Lane], place: Place) -> Ins
     helpers.into_iter().take(MAX_HELPERS).map(|(_, id)| id).collect()
 }
 
-/// How much `held` promises as a holder of `lanes`, if it holds two of them, or all that matter.
+/// How much `held` promises as a holder of `lanes`, if it holds two of them, all that matter, or one in a handy shape.
 fn merit(store: &LaneStore, held: Lanes, ty: Type, lanes: &[Lane]) -> Option<u32> {
     let (splat, own) = ([store.get(held, 0)], store.ty(held));
     let table = store.table(held).unwrap_or(&splat);
@@ -281,7 +285,8 @@ fn merit(store: &LaneStore, held: Lanes, ty: Type, lanes: &[Lane]) -> Option<u32
         *(if table.contains(lane) { &mut found } else { &mut missing }) += 1;
     }
     let suits = u32::from(own == ty) + u32::from(own.rank() == ty.rank());
-    (found > 1 || found > 0 && (missing == 0 || !own.is_vector())).then_some(4 * found + suits)
+    (found > 1 || found > 0 && (missing == 0 || own.rank() <= 1 || own.rank() == ty.rank()))
+        .then_some(4 * found + suits)
 }
 
 /// The holders and picks where each of `lanes` that `helper` holds is taken from there.

@@ -16,12 +16,15 @@ pub struct Roots {
     pub live: Vec<InstanceId>,
     /// By rank.
     uses: Vec<Uses>,
+    /// Whether some op serves two moves and is no root, so that a web can have two roots.
+    pub shares_moves: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Uses {
     /// By moves of the same web.
     inner: u32,
+    is_root: bool,
     /// Whether a move too large to list is among those.
     feeds_large: bool,
 }
@@ -30,20 +33,24 @@ impl Roots {
     /// `live` is ranked.
     pub fn new(extractor: &Extractor, live: Vec<InstanceId>) -> Self {
         let (mut uses, program) = (vec![Uses::default(); live.len()], &extractor.program);
-        for &user in live.iter().filter(|&&user| is_plannable(extractor, user)) {
+        let mut shares_moves = false;
+        for (rank, &user) in live.iter().enumerate().rev().filter(|&(_, &user)| is_plannable(extractor, user))
+        {
+            let own = &mut uses[rank];
+            own.is_root = program[user].state.uses > own.inner;
+            shares_moves |= !own.is_root && own.inner > 1 || program[user].sibling.is_some();
             let is_large = extractor.lane_count(user) > LANES_PER_OP;
             for arg in program.args(user).filter(|&arg| is_inner(extractor, arg, user)) {
-                let uses = &mut uses[program[arg].rank as usize];
-                *uses = Uses { inner: uses.inner + 1, feeds_large: uses.feeds_large || is_large };
+                uses[program[arg].rank as usize].inner += 1;
+                uses[program[arg].rank as usize].feeds_large |= is_large;
             }
         }
-        Roots { live, uses }
+        Roots { live, uses, shares_moves }
     }
 
-    /// Whether the instance of this rank is a move that something other than a move of its web uses.
-    pub fn is_root(&self, extractor: &Extractor, rank: usize) -> bool {
-        is_plannable(extractor, self.live[rank])
-            && extractor.program[self.live[rank]].state.uses > self.uses[rank].inner
+    /// Whether the instance of this rank was a move that something other than a move of its web used.
+    pub fn is_root(&self, rank: usize) -> bool {
+        self.uses[rank].is_root
     }
 
     pub fn feeds_large(&self, rank: usize) -> bool {

@@ -19,8 +19,10 @@ use crate::ir::{Effect, Op, Type};
 
 /// egg is quick while its tables fit the cache, so a graph of more nodes than this gives way to an empty one.
 const WINDOW_NODES: usize = 4096;
-/// A value that is not in the graph comes into it with this many levels of ops, for the rules to match.
-const CONTEXT_DEPTH: u32 = 18;
+/// A value that is not in the graph comes into it with the ops behind it, for the rules to match, until their levels
+/// add up to this. Rules look far back through inserts and writes, and not through other ops.
+const CONTEXT: u32 = 18;
+const LEVEL: u32 = 9;
 
 pub struct Extractor<'a> {
     pub program: Program<'a>,
@@ -164,25 +166,28 @@ impl<'a> Extractor<'a> {
     /// A node of the class of `id`.
     #[inline]
     pub fn class_of(&mut self, id: InstanceId) -> Id {
-        self.graph.class_with(self.program.lanes(id)).unwrap_or_else(|| self.import(id, CONTEXT_DEPTH))
+        match self.graph.class_with(self.program.lanes(id)) {
+            Some(class) if self.program[id].kind == Kind::Outside || !self.graph.is_stub(class) => class,
+            _ => self.import(id, CONTEXT),
+        }
     }
 
-    fn import(&mut self, id: InstanceId, depth: u32) -> Id {
-        let (lanes, instance) = (self.program.lanes(id), &self.program[id]);
-        if let Some(class) = self.graph.class_with(lanes) {
+    fn import(&mut self, id: InstanceId, context: u32) -> Id {
+        let (lanes, Instance { head, tag, kind, is_literal, is_annotated, .. }) =
+            (self.program.lanes(id), self.program[id]);
+        let is_seen_into = context > 0 && kind != Kind::Outside && !is_annotated && !self.is_too_wide(head);
+        if let Some(class) =
+            self.graph.class_with(lanes).filter(|&class| !is_seen_into || !self.graph.is_stub(class))
+        {
             return class;
         }
-        let (head, tag) = (instance.head, instance.tag);
-        let is_seen_into = depth > 0 && instance.kind != Kind::Outside && !instance.is_annotated;
-        let node = if instance.is_literal || is_seen_into && !self.is_too_wide(head) {
-            let args = self.args(id).into_iter().map(|arg| self.import(arg, depth - 1)).collect();
+        let node = if is_literal || is_seen_into {
+            let is_link = matches!(self.head(id).op, Op::Insert(_) | Op::TransferWrite(_));
+            let left = context.saturating_sub(if is_link { 1 } else { LEVEL });
+            let args = self.args(id).into_iter().map(|arg| self.import(arg, left)).collect();
             self.graph.add(head, tag, args, Some(lanes))
         } else {
-            let head = if instance.kind == Kind::Outside {
-                head
-            } else {
-                self.intern(&Op::Opaque, &[], self.ty(id))
-            };
+            let head = if kind == Kind::Outside { head } else { self.intern(&Op::Opaque, &[], self.ty(id)) };
             self.graph.add(head, lanes.index() as u32, Args::new(), Some(lanes))
         };
         if self.options.pictures {

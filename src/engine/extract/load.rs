@@ -12,7 +12,7 @@ use crate::engine::bug::Bug;
 use crate::engine::graph::{Reason, Rewriter};
 use crate::engine::lanes::{LISTED_LANES, Lanes};
 use crate::engine::options::{RECIPE, SAME_LANES, SAME_OP};
-use crate::engine::program::{Instance, InstanceId, Kind, Reach};
+use crate::engine::program::{Instance, InstanceId, Reach};
 use crate::ir::{Op, Type};
 use crate::ops;
 
@@ -102,18 +102,23 @@ fn load_one(extractor: &mut Extractor, rewriter: &mut Rewriter, id: InstanceId) 
 fn is_plain(extractor: &Extractor, id: InstanceId, args: &[InstanceId], lanes: Lanes) -> bool {
     let (options, store) = (&extractor.options, extractor.store());
     let says_nothing = |&arg: &InstanceId| {
-        let Instance { is_mapped, is_literal, kind, .. } = extractor.program[arg];
-        is_mapped || (is_literal || kind == Kind::Outside) && !matches!(extractor.head(arg).op, Op::Poison)
+        let op = if extractor.program[arg].is_mapped { &Op::Opaque } else { &extractor.head(arg).op };
+        !(options.is_telling)(op, extractor.ty(id))
     };
     let varies = || match store.table(lanes) {
         Some(table) => table.iter().any(|lane| lane.source().is_some()),
-        None => store.get(lanes, 0).source().is_some(),
+        None => store.splat_lane(lanes).is_none_or(|lane| lane.source().is_some()),
+    };
+    // Of the moves too large to list, the rules know only those that keep a vector whole.
+    let is_patch = || {
+        matches!(extractor.head(id).op, Op::Insert(_) | Op::InsertSlice(_) | Op::Shuffle(_))
+            && (extractor.ty(args[0]) != extractor.ty(id) || matches!(extractor.head(id).op, Op::Shuffle(_)))
+            && store.splat_lane(lanes).is_none()
     };
     let has_recipes = options.allows(RECIPE) && !options.single_fold;
     has_recipes
-        && !options.matches_all_moves
-        && extractor.head(id).map.is_some()
-        && extractor.lane_count(id) <= LISTED_LANES as usize
+        && extractor.head(id).has_map
+        && (extractor.lane_count(id) <= LISTED_LANES as usize || is_patch())
         && !extractor.ty(id).is_scalable()
         && args.iter().all(says_nothing)
         && varies()

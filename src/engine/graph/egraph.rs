@@ -7,7 +7,7 @@ use super::analysis::{Facts, LaneAnalysis};
 use super::node::{Args, Node};
 use crate::engine::heads::{Head, HeadData, Heads};
 use crate::engine::lanes::{LaneStore, Lanes};
-use crate::ir::DataLayout;
+use crate::ir::{DataLayout, Op};
 
 pub struct Graph {
     egraph: EGraph<Node, LaneAnalysis>,
@@ -16,6 +16,8 @@ pub struct Graph {
     generation: u32,
     pass: u32,
     firings: Vec<Firing>,
+    /// The op of the program that the rules are at. Later nodes are their results.
+    pub(super) rewriting: Id,
     /// Whether two classes that both have users were merged since the last rebuild.
     needs_rebuild: bool,
     pub data_layout: DataLayout,
@@ -63,6 +65,7 @@ impl Default for Graph {
             generation: 1,
             pass: 1,
             firings: Vec::new(),
+            rewriting: Id::from(0),
             needs_rebuild: false,
             data_layout: DataLayout::DEFAULT,
             reads_wide_constants: true,
@@ -82,7 +85,7 @@ impl Graph {
 
     /// Lets the rules see each node again, as its operands may have gained members since.
     pub fn begin_pass(&mut self) {
-        self.pass += 1;
+        (self.pass, self.needs_rebuild, self.rewriting) = (self.pass + 1, false, Id::from(0));
     }
 
     /// Adds a node without merging it by its lanes, and returns the node's own id.
@@ -106,10 +109,11 @@ impl Graph {
     pub fn add(&mut self, head: Head, tag: u32, args: Args, lanes: Option<Lanes>) -> Id {
         let id = self.add_apart(head, tag, args, lanes);
         let lanes = lanes.unwrap_or_else(|| self.lanes(id));
-        match self.class_with(lanes) {
-            Some(twin) => self.union(twin, id),
-            None => self.register(lanes, id),
+        let twin = self.class_with(lanes);
+        if twin.is_none_or(|twin| self.is_stub(twin)) {
+            self.register(lanes, id);
         }
+        twin.inspect(|&twin| self.union(twin, id));
         id
     }
 
@@ -121,7 +125,7 @@ impl Graph {
 
     fn register(&mut self, lanes: Lanes, class: Id) {
         if self.classes.len() <= lanes.index() {
-            self.classes.resize(2 * self.store().len(), (0, class));
+            self.classes.resize(self.store().len(), (0, class));
         }
         self.classes[lanes.index()] = (self.generation, class);
     }
@@ -132,10 +136,18 @@ impl Graph {
         self.classes.get(lanes.index()).filter(|entry| entry.0 == self.generation).map(|entry| entry.1)
     }
 
+    /// Whether `node` stands for a value without saying how it is made.
+    #[inline]
+    pub fn is_stub(&self, node: Id) -> bool {
+        self.node(node).args.is_empty() && matches!(self.head(node).op, Op::Opaque)
+    }
+
     fn union(&mut self, a: Id, b: Id) {
         static REASON: std::sync::LazyLock<Symbol> = std::sync::LazyLock::new(|| "equal".into());
         if self.find(a) != self.find(b) {
-            self.needs_rebuild |= self.egraph[a].parents().len() > 0 && self.egraph[b].parents().len() > 0;
+            let has_users =
+                |id: Id| self.egraph[id].parents().next().is_some_and(|user| user < self.rewriting);
+            self.needs_rebuild |= has_users(a) && has_users(b);
             self.egraph.union_trusted(a, b, *REASON);
         }
     }

@@ -37,7 +37,7 @@ impl<'r> Rewriter<'r> {
 
     /// Adds all that the rules make of `node`, and of their own results.
     pub fn saturate(&mut self, graph: &mut Graph, node: Id) -> Result<(), Bug> {
-        self.fuel = MAX_FIRINGS;
+        (graph.rewriting, self.fuel) = (node, MAX_FIRINGS);
         self.pending.clear();
         self.fire(graph, node)?;
         let mut next = 0;

@@ -18,11 +18,10 @@ const MAX_RUNS: u32 = 256;
 pub fn lanes_of(store: &mut LaneStore, head: &HeadData, which: u32, operands: &[Lanes]) -> Option<Lanes> {
     let ty = head.ty;
     let small = ty.sample_lanes().filter(|&count| count <= TABLE_LANES);
-    match (&head.op, &head.map) {
-        (Op::ToElements, Some(_)) => Some(store.splat(ty, store.get(operands[0], which))),
+    match (&head.op, head.has_map) {
+        (Op::ToElements, true) => Some(store.splat(ty, store.get(operands[0], which))),
         _ if which == 0 && !head.picks.is_empty() => Some(store.picked(ty, &head.picks, operands)),
-        (_, Some(map)) if which == 0 => compose(store, map, operands, ty),
-        (op, Some(_)) => compose(store, &ops::lane_map(op, &head.operands, ty, which)?, operands, ty),
+        (op, true) => compose(store, &ops::lane_map(op, &head.operands, ty, which)?, operands, ty),
         (Op::Poison, _) => Some(store.splat(ty, Lane::POISON)),
         (Op::Constant(Constant::Splat(bits)), _) => Some(constants(store, ty, [bits.clone()])),
         (Op::Constant(Constant::Dense(bits)), _) => Some(constants(store, ty, bits.iter().cloned())),
@@ -99,28 +98,7 @@ fn compose(store: &mut LaneStore, map: &LaneMap, operands: &[Lanes], ty: Type) -
 fn tabulate(store: &mut LaneStore, map: &LaneMap, operands: &[Lanes], ty: Type) -> Lanes {
     let mut table = std::mem::take(&mut store.scratch);
     table.clear();
-    // Walking a view spares the divisions of asking for each lane.
     match map {
-        LaneMap::Gather(view) => view.for_each(|at| table.push(store.get(operands[0], at))),
-        LaneMap::Overwrite(window) => {
-            store.append(operands[1], &mut table);
-            let mut place = 0;
-            window.for_each(|at| {
-                table[at as usize] = store.get(operands[0], place);
-                place += 1;
-            });
-        }
-        &LaneMap::Rows { ref mask, width, split } => {
-            for &row in mask.iter() {
-                let Ok(row) = u32::try_from(row) else {
-                    table.extend(std::iter::repeat_n(Lane::POISON, width as usize));
-                    continue;
-                };
-                let (operand, row) =
-                    if row < split { (operands[0], row) } else { (operands[1], row - split) };
-                table.extend((row * width..(row + 1) * width).map(|at| store.get(operand, at)));
-            }
-        }
         LaneMap::Concat(_) => operands.iter().for_each(|&operand| store.append(operand, &mut table)),
         _ => table.extend((0..ty.sample_lanes().unwrap_or(0)).map(|lane| {
             map.source(lane).map_or(Lane::POISON, |(operand, at)| store.get(operands[operand], at))

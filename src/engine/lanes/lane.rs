@@ -1,15 +1,22 @@
 //! The handles of lanes.
 
+use std::num::NonZeroU32;
+
 /// A type and what each of its lanes holds: a handle into a lane store.
 ///
 /// Equal handles mean equal values. Up to [`TABLE_LANES`](super::TABLE_LANES) lanes, and for splats and views,
 /// equal lanes mean equal handles too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Lanes(pub(super) u32);
+pub struct Lanes(NonZeroU32);
 
 impl Lanes {
+    pub(super) fn new(index: usize) -> Self {
+        Lanes(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -22,7 +29,7 @@ impl Lane {
     const CONSTANTS: u64 = u32::MAX as u64 - 1;
 
     pub fn of(source: Lanes, index: u32) -> Self {
-        Lane(u64::from(source.0) << 32 | u64::from(index))
+        Lane(u64::from(source.0.get()) << 32 | u64::from(index))
     }
 
     /// The constant with this number in its store.
@@ -35,7 +42,7 @@ impl Lane {
     }
 
     pub fn source(self) -> Option<Lanes> {
-        (self.0 >> 32 < Self::CONSTANTS).then_some(Lanes((self.0 >> 32) as u32))
+        NonZeroU32::new((self.0 >> 32) as u32).filter(|_| self.0 >> 32 < Self::CONSTANTS).map(Lanes)
     }
 
     /// Its place in its source, or the number of its constant.

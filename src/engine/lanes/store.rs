@@ -20,7 +20,7 @@ pub(super) enum Form {
     Source,
     Splat(Lane),
     Table {
-        start: usize,
+        start: u32,
         /// The [`signature`] of its lanes.
         signature: u64,
     },
@@ -102,7 +102,7 @@ impl LaneStore {
         if let Some(&known) = self.interned.find(widen(hash), is_same) {
             return known;
         }
-        let start = self.tables.len();
+        let start = self.tables.len() as u32;
         self.tables.extend_from_slice(lanes);
         self.push_interned(ty, Form::Table { start, signature: signature(lanes) }, 0, hash)
     }
@@ -140,7 +140,7 @@ impl LaneStore {
 
     pub(super) fn push(&mut self, ty: Type, form: Form, depth: u8) -> Lanes {
         self.entries.push(Entry { ty, form, hash: 0, depth });
-        Lanes(self.entries.len() as u32 - 1)
+        Lanes::new(self.entries.len() - 1)
     }
 
     #[inline]
@@ -195,7 +195,7 @@ impl LaneStore {
         let Entry { ty, form: Form::Table { start, .. }, .. } = self.entries[lanes.index()] else {
             return None;
         };
-        Some(&self.tables[start..][..ty.sample_lanes()? as usize])
+        Some(&self.tables[start as usize..][..ty.sample_lanes()? as usize])
     }
 
     #[inline]
@@ -208,7 +208,7 @@ impl LaneStore {
         match *form {
             Form::Source => Lane::of(lanes, at),
             Form::Splat(lane) => lane,
-            Form::Table { start, .. } => self.tables[start + at as usize],
+            Form::Table { start, .. } => self.tables[(start + at) as usize],
             _ => self.look_up(form, at),
         }
     }
@@ -233,7 +233,9 @@ impl LaneStore {
         match self.form(lanes) {
             Form::Source => list.extend((0..count).map(|at| Lane::of(lanes, at))),
             Form::Splat(lane) => list.extend(std::iter::repeat_n(lane, count as usize)),
-            Form::Table { start, .. } => list.extend(self.tables[start..][..count as usize].iter().copied()),
+            Form::Table { start, .. } => {
+                list.extend(self.tables[start as usize..][..count as usize].iter().copied())
+            }
             Form::View { base, view } => {
                 self.views[view as usize].for_each(|at| list.extend([self.get(base, at)]))
             }

@@ -225,7 +225,7 @@ impl<'a> Program<'a> {
     /// Gives `id` its lanes, and offers it to later uses of those.
     pub fn list(&mut self, id: InstanceId, lanes: Lanes) {
         if self.latest.len() <= lanes.index() {
-            self.latest.resize(2 * lanes.index() + 16, None);
+            self.latest.resize(lanes.index() + 64, None);
         }
         let (previous, pass) = (self.with_lanes(lanes).next(), self.pass);
         self.latest[lanes.index()] = Some(id);
@@ -284,19 +284,31 @@ impl<'a> Program<'a> {
 
     /// The live instances among some, in the order of the program, each with its new `rank`.
     pub fn live(&mut self, mut sorted: Vec<InstanceId>) -> Vec<InstanceId> {
+        let mut has_new = false;
         sorted.retain(|&id| {
-            self[id].rank = Instance::UNRANKED;
-            self[id].state.is_live && self[id].kind != Kind::Outside
+            let instance = &mut self[id];
+            instance.rank = Instance::UNRANKED;
+            has_new |= instance.state.is_live && instance.kind == Kind::New;
+            instance.state.is_live && instance.kind != Kind::Outside
         });
-        sorted.sort_by_key(|&id| {
-            u128::from(self[id].place.key()) << 1 | u128::from(self[id].kind == Kind::Input)
-        });
+        let key = |&id: &InstanceId| (self[id].place.key(), self[id].kind == Kind::Input);
+        if !sorted.is_sorted_by_key(key) {
+            sorted.sort_by_cached_key(key);
+        }
+        if !has_new {
+            (0..).zip(&sorted).for_each(|(rank, &id)| self[id].rank = rank);
+            return sorted;
+        }
         // Among those of one place, an operand may be the younger.
         const WAITING: u32 = Instance::UNRANKED - 1;
         sorted.iter().for_each(|&id| self[id].rank = WAITING);
         let mut ordered = Vec::with_capacity(sorted.len());
         let mut path = SmallVec::<[(InstanceId, usize); 8]>::new();
         for &start in &sorted {
+            if self[start].rank == WAITING && self.args(start).all(|arg| self[arg].rank != WAITING) {
+                self[start].rank = ordered.len() as u32;
+                ordered.push(start);
+            }
             path.extend((self[start].rank == WAITING).then_some((start, 0)));
             while let Some((id, next)) = path.pop() {
                 match (next..self.arity(id)).find(|&at| self[self.arg(id, at)].rank == WAITING) {

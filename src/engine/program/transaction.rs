@@ -129,8 +129,14 @@ impl Transaction {
         &mut program[id].state
     }
 
+    /// Whether the ops that it is about stand in a loop that new ops may leave.
+    pub fn is_in_loop(&self, program: &Program) -> bool {
+        self.repetition.is_some_and(|block| program.order.before_loop(block).is_some())
+    }
+
+    /// Whether `id` runs as often as the ops that it is about.
     #[inline]
-    fn is_here(&self, program: &Program, id: InstanceId) -> bool {
+    pub fn is_here(&self, program: &Program, id: InstanceId) -> bool {
         Some(program.order.repetition(program[id].place.block)) == self.repetition
     }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::goal::{Goal, Pick};
+use crate::engine::lanes::LISTED_LANES;
 use crate::engine::lowering::is_array_of_vectors;
 use crate::engine::target::{Cost, Prices};
 use crate::ir::{Bits, Constant, Op, Type};
@@ -154,6 +155,14 @@ impl<'a> Search<'a> {
             best.consider(|_| self.viewed(holder, goal));
             best.consider(|limit| self.shuffled(goal, &holders, limit));
             best.consider(|limit| self.concatenated(goal, limit));
+            // A long shuffle is priced as several moves, but splitting it would only make more of those.
+            if best.plan.is_some()
+                && goal.picks.len() > LISTED_LANES as usize
+                && goal.ty.rank() == 1
+                && self.holder(holder).ty.rank() == 1
+            {
+                return best.plan;
+            }
             best.floor = self.prices.unit * 2;
         } else {
             best.consider(|limit| self.gathered(goal, &holders, limit));

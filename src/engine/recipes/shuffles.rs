@@ -70,7 +70,7 @@ impl Search<'_> {
                 (!pick.is_hole()).then(|| Row { leaf: u32::from(pick.holder != holders[0]), row: pick.index })
             };
             let leaves: SmallVec<[Plan; 2]> = holders.iter().map(|&holder| self.holder(holder)).collect();
-            return self.tree(&leaves, 0, &goal.picks.iter().map(row).collect::<Rows>(), goal.ty);
+            return self.tree(&leaves, &goal.picks.iter().map(row).collect::<Rows>(), goal.ty);
         }
         let width = goal.picks.len() / goal.ty.sample_shape()[0] as usize;
         let (mut supplies, is_last_op) = (SmallVec::<[Supply; 8]>::new(), limit <= self.prices.unit * 2);
@@ -128,7 +128,7 @@ impl Search<'_> {
             }
             spent = spent + leaves[before..].iter().map(|leaf| leaf.cost).sum();
         }
-        (spent < limit).then(|| self.tree(&leaves, 0, &rows, goal.ty))?
+        (spent < limit).then(|| self.tree(&leaves, &rows, goal.ty))?
     }
 
     /// Whether all rows of this shape, or all but one, lie whole in some holder.
@@ -239,37 +239,50 @@ impl Search<'_> {
         self.solve(Goal { ty: with_rows(goal.ty, (picks.len() / width) as u32), picks: &picks }, limit)
     }
 
-    /// Shuffles `rows` out of `leaves`, of which the first has the number `first`.
-    fn tree(&mut self, leaves: &[Plan], first: u32, rows: &[Option<Row>], like: Type) -> Option<Plan> {
-        let (left, right) = leaves.split_at(leaves.len().div_ceil(2));
-        let middle = first + left.len() as u32;
-        let mut side = |leaves: &[Plan], first: u32| {
-            if let [leaf] = *leaves {
-                return Some((leaf, None));
-            }
-            let ours = |row: &Option<Row>| {
-                row.is_some_and(|row| (first..first + leaves.len() as u32).contains(&row.leaf))
-            };
-            let mut held: Rows = rows.iter().copied().filter(ours).collect();
+    /// Shuffles `rows` out of `leaves`.
+    fn tree(&mut self, leaves: &[Plan], rows: &[Option<Row>], like: Type) -> Option<Plan> {
+        let mut held = Rows::new();
+        if leaves.len() > 2 {
+            held.extend(rows.iter().copied().filter(Option::is_some));
             held.sort_unstable();
             held.dedup();
-            Some((self.tree(leaves, first, &held, like)?, Some(held)))
+        }
+        self.subtree(leaves, 0, rows, &held, like)
+    }
+
+    /// The same for the leaves from number `first` on, where `held` lists the different `rows` in order. That is how the shuffles below hold them.
+    fn subtree(
+        &mut self,
+        leaves: &[Plan],
+        first: u32,
+        rows: &[Option<Row>],
+        held: &[Option<Row>],
+        like: Type,
+    ) -> Option<Plan> {
+        let (left, right) = leaves.split_at(leaves.len().div_ceil(2));
+        let middle = first + left.len() as u32;
+        let halves = held.split_at(held.partition_point(|row| row.is_some_and(|row| row.leaf < middle)));
+        let mut side = |leaves: &[Plan], first: u32, held| match *leaves {
+            [leaf] => Some(leaf),
+            _ => self.subtree(leaves, first, held, held, like),
         };
-        let left = side(left, first)?;
-        let right = if right.is_empty() { (left.0, None) } else { side(right, middle)? };
-        let split = i64::from(left.0.ty.sample_shape()[0]);
+        let low = side(left, first, halves.0)?;
+        let high = if right.is_empty() { low } else { side(right, middle, halves.1)? };
+        let split = low.ty.sample_shape()[0] as usize;
         // Only a 1-D shuffle lowers with -1 in its mask.
         let hole = if like.rank() == 1 { Position::POISON } else { 0 };
-        let index = |&wanted: &Option<Row>| {
+        let index = |(at, &wanted): (usize, &Option<Row>)| {
             let Some(Row { leaf, row }) = wanted else { return hole };
-            let (held, start) = if leaf < middle { (&left.1, 0) } else { (&right.1, split) };
-            start
-                + held.as_ref().map_or(row as usize, |held| held.partition_point(|&other| other < wanted))
-                    as i64
+            let place = || {
+                if held.get(at) == Some(&wanted) { at } else { held.partition_point(|&other| other < wanted) }
+            };
+            let (leaves, before, start) =
+                if leaf < middle { (left, 0, 0) } else { (right, halves.0.len(), split) };
+            (start + if leaves.len() == 1 { row as usize } else { place() - before }) as i64
         };
         self.step(
-            Op::Shuffle(rows.iter().map(index).collect()),
-            &[left.0, right.0],
+            Op::Shuffle(rows.iter().enumerate().map(index).collect()),
+            &[low, high],
             with_rows(like, rows.len() as u32),
         )
     }

@@ -30,7 +30,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// `None` if no move of `live` touches a computation.
+    /// `None` if `live` has no computation.
     pub fn new(extractor: &Extractor, live: &[InstanceId]) -> Option<Self> {
         let program = &extractor.program;
         let is_computation = |id: InstanceId| {
@@ -38,7 +38,7 @@ impl Region {
                 && !program[id].is_annotated
                 && matches!(extractor.head(id).op, Op::Lanewise(_) | Op::Bitcast)
         };
-        if !live.iter().any(|&id| is_computation(id)) || !live.iter().any(|&id| program[id].is_mapped) {
+        if !live.iter().any(|&id| is_computation(id)) {
             return None;
         }
         let mut region = Region { known: Vec::with_capacity(live.len()) };

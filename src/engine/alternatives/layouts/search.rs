@@ -61,7 +61,7 @@ pub struct Search {
     expanded: Vec<usize>,
     /// For each computation that goes: the price of what goes with it, and how many demands share that.
     freed: FxHashMap<InstanceId, (f64, u32)>,
-    /// The price of the ops and of the last moves so far.
+    /// The least that the ops and the last moves so far can cost.
     spent: f64,
     has_holes: bool,
 }
@@ -102,9 +102,11 @@ impl Search {
                 .enumerate()
                 .map(|(result, &(_, lanes))| self.demand(extractor, region, lanes, result))
                 .collect();
-            self.go_back(extractor, region, results.len(), is_patient);
-            let is_promising =
-                self.go_forward(extractor, &seed, &results).is_some_and(|cost| cost + 0.5 < credit);
+            self.spent += seed.roots.iter().map(|&(_, lanes)| least_price(extractor, lanes)).sum::<f64>();
+            let is_hopeful =
+                self.go_back(extractor, region, results.len(), is_patient) || extractor.options.takes_worst();
+            let is_promising = is_hopeful
+                && self.go_forward(extractor, &seed, &results).is_some_and(|cost| cost + 0.5 < credit);
             (is_promising || extractor.options.takes_worst())
                 && self.build(extractor, &seed, &results).is_some()
         });
@@ -142,29 +144,36 @@ impl Search {
             self.pending.extend(
                 computed.as_ref().map(|computed| (extractor.program[computed.last].rank, result, number)),
             );
-            let (moving, is_leaf) = (f64::NAN, computed.is_none());
-            let mut demand = Demand {
+            if computed.is_none() {
+                self.spent += least_price(extractor, lanes);
+            }
+            let demand = Demand {
                 lanes,
                 users: 0,
                 computed,
                 op: None,
-                moving,
+                moving: 0.0,
                 gain: 0.0,
                 is_needed: false,
                 built: None,
             };
-            if is_leaf {
-                demand.moving = price_of_moving(extractor, lanes);
-                self.spent += demand.moving;
-            }
+
             self.demands.push(demand);
         }
         self.demands[number].users += 1;
         number
     }
 
-    /// Goes through the computations that would lose all their users, the last first.
-    fn go_back(&mut self, extractor: &mut Extractor, region: &mut Region, results: usize, is_patient: bool) {
+    /// Goes through the computations that would lose all their users, the last first. Returns whether at some
+    /// point more was gone than the new ops and moves could cost.
+    fn go_back(
+        &mut self,
+        extractor: &mut Extractor,
+        region: &mut Region,
+        results: usize,
+        is_patient: bool,
+    ) -> bool {
+        let mut is_hopeful = false;
         let max_loss = if is_patient { f64::MAX } else { MAX_LOSS * extractor.prices.shuffle.as_f64() };
         while let Some((_, result, number)) = self.pending.pop() {
             let (lanes, removed) = (self.demands[number].lanes, extractor.transaction.removed);
@@ -192,11 +201,12 @@ impl Search {
                 self.demands[number].op = Some((head, operands));
                 self.demands[number].computed = Some(computed);
                 self.expanded.push(number);
+                is_hopeful |= self.spent < extractor.transaction.removed.here.as_f64();
             } else {
-                self.demands[number].moving = price_of_moving(extractor, lanes);
-                self.spent += self.demands[number].moving;
+                self.spent += least_price(extractor, lanes);
             }
         }
+        is_hopeful
     }
 
     fn remove(&mut self, extractor: &mut Extractor, region: &mut Region, computation: InstanceId) {
@@ -216,8 +226,9 @@ impl Search {
     /// less what that frees. `None` if nothing is computed.
     fn go_forward(&mut self, extractor: &mut Extractor, seed: &Seed, results: &[usize]) -> Option<f64> {
         let share = |demand: &Demand| (demand.moving - demand.gain) / f64::from(demand.users);
+        self.demands.iter_mut().for_each(|demand| demand.moving = price_of_moving(extractor, demand.lanes));
         for &number in self.expanded.iter().rev() {
-            let Demand { lanes, op: Some((head, operands)), computed: Some(computed), .. } =
+            let Demand { moving, op: Some((head, operands)), computed: Some(computed), .. } =
                 &self.demands[number]
             else {
                 continue;
@@ -226,10 +237,9 @@ impl Search {
             let freed: f64 = freed.map(|&(price, sharers)| price / f64::from(sharers.max(1))).sum();
             let operands: f64 = operands.iter().map(|&operand| share(&self.demands[operand])).sum();
             let computing = extractor.graph.heads()[*head].price.as_f64() + operands - freed;
-            let moving = price_of_moving(extractor, *lanes);
+
             let least = if extractor.options.takes_worst() { 1.0 } else { 0.0 };
-            (self.demands[number].moving, self.demands[number].gain) =
-                (moving, (moving - computing).max(least));
+            self.demands[number].gain = (moving - computing).max(least);
         }
         if results.iter().all(|&result| self.demands[result].gain <= 0.0) {
             return None;
@@ -297,9 +307,34 @@ impl Search {
     }
 }
 
-fn price_of_moving(extractor: &mut Extractor, lanes: Lanes) -> f64 {
+/// Whether `lanes` are in scope, or can be put in place before the loop that the open transaction is about.
+fn is_free(extractor: &Extractor, lanes: Lanes) -> bool {
     let (program, store) = (&extractor.program, extractor.store());
-    if store.is_source(lanes) || program.with_lanes(lanes).any(|id| program.is_free(id)) {
+    let is_outside = |lane: Lane| {
+        let holder = lane.source().and_then(|source| program.holder(source));
+        holder.is_some_and(|holder| !extractor.transaction.is_here(program, holder))
+    };
+    store.is_source(lanes)
+        || program.with_lanes(lanes).any(|id| program.is_free(id))
+        || extractor.transaction.is_in_loop(program) && store.list(lanes).into_iter().all(is_outside)
+}
+
+/// A bound on [`price_of_moving`] that needs no recipe.
+fn least_price(extractor: &Extractor, lanes: Lanes) -> f64 {
+    let (store, splat) = (extractor.store(), [extractor.store().get(lanes, 0)]);
+    let table = store.table(lanes).unwrap_or(&splat);
+    // With holes, a source may do as it is.
+    let is_in_place = |(lane, at): (&Lane, u32)| {
+        lane.source().is_none_or(|source| lane.index() == at && store.ty(source) == store.ty(lanes))
+    };
+    let may_be_free =
+        table.iter().zip(0..).all(is_in_place) && (table.contains(&Lane::POISON) || table[0].is_constant());
+    if may_be_free || is_free(extractor, lanes) { 0.0 } else { extractor.prices.unit.as_f64() }
+}
+
+fn price_of_moving(extractor: &mut Extractor, lanes: Lanes) -> f64 {
+    let store = extractor.store();
+    if is_free(extractor, lanes) {
         return 0.0;
     }
     let (ty, list) = (store.ty(lanes), store.list(lanes));

@@ -96,7 +96,7 @@ fn users_of_computations(extractor: &Extractor, region: &Region, roots: &Roots) 
     let (program, mut partition) = (&extractor.program, Partition::new(roots.live.len()));
     let mut users = Vec::new();
     for (rank, &root) in roots.live.iter().enumerate() {
-        if region.known[rank].is_computed && roots.is_root(extractor, rank) {
+        if region.known[rank].is_computed && roots.is_root(rank) {
             let mut computations = region.computations_in(extractor, root);
             computations.retain(|&mut id| program.run_together(id, root));
             computations.iter().for_each(|&id| partition.join(program[id].rank, rank as u32));
@@ -122,7 +122,7 @@ fn first_moves(extractor: &Extractor, region: &Region, roots: &Roots) -> Vec<Ins
     uses.sort_unstable();
     let are_all = |uses: &&[(u32, u32)]| {
         uses.len() == program[roots.live[uses[0].0 as usize]].state.uses as usize
-            && uses.iter().any(|&(_, user)| !roots.is_root(extractor, user as usize))
+            && uses.iter().any(|&(_, user)| !roots.is_root(user as usize))
     };
     let users = |uses: &[(u32, u32)]| {
         uses.chunk_by(|a, b| a == b).map(|same| roots.live[same[0].1 as usize]).collect()
@@ -172,21 +172,44 @@ fn of_users(extractor: &mut Extractor, region: &Region, roots: &[InstanceId]) ->
             {
                 whole_groups(extractor, &mut seed, model, &mut lanes, is_ours);
             } else if is_all || sources.len() > 1 {
-                // Scalars may not have the root's rows, but may be joined in one.
-                let stays =
-                    may_reshape(extractor, model, ty) || extractor.ty(model).is_vector() || ty.is_scalable();
-                let ty = if stays { ty } else { Type::fixed(&[lanes.len() as u64], ty.element()) };
-                let ours: LaneList =
-                    lanes.iter().map(|lane| if is_ours(lane) { *lane } else { Lane::POISON }).collect();
-                let stand_in = seed.result(extractor, ty, &ours);
-                for (at, lane) in (0..).zip(&mut lanes).filter(|(_, lane)| is_all || is_ours(lane)) {
-                    *lane = Lane::of(stand_in, at);
-                }
+                in_place(extractor, &mut seed, model, ty, &mut lanes, |lane| {
+                    is_ours(lane) || *lane == Lane::POISON && is_all
+                });
             }
         }
         seed.root(extractor, root, &lanes);
     }
     (!seed.results.is_empty()).then_some(seed)
+}
+
+/// Takes those of `lanes`, which have type `ty`, that come from computations like `model` from one such op that has
+/// them in the same places. Where that op would be too wide, there is one for each run of lanes.
+fn in_place(
+    extractor: &mut Extractor,
+    seed: &mut Seed,
+    model: InstanceId,
+    ty: Type,
+    lanes: &mut [Lane],
+    is_ours: impl Fn(&Lane) -> bool,
+) {
+    let row = |lanes: usize| Type::fixed(&[lanes as u64], ty.element());
+    let is_whole = may_reshape(extractor, model, ty)
+        || ty.is_scalable()
+        || ty.rank() > 1 && extractor.ty(model).is_vector();
+    // Scalars may not have the root's rows, but may be joined in one.
+    let powers = (0..lanes.len().ilog2() + 1).rev().map(|power| 1 << power);
+    let width = [lanes.len()]
+        .into_iter()
+        .chain(powers)
+        .find(|&width| is_whole || may_reshape(extractor, model, row(width)));
+    for run in lanes.chunks_mut(width.unwrap_or(usize::MAX)).filter(|run| run.iter().any(&is_ours)) {
+        let ours: LaneList =
+            run.iter().map(|lane| if is_ours(lane) { *lane } else { Lane::POISON }).collect();
+        let stand_in = seed.result(extractor, if is_whole { ty } else { row(run.len()) }, &ours);
+        for (at, lane) in (0..).zip(run).filter(|(_, lane)| is_ours(lane)) {
+            *lane = Lane::of(stand_in, at);
+        }
+    }
 }
 
 /// Takes those of `lanes` that come from bitcasts like `model` from one bitcast of only the groups that hold them.
