@@ -1,7 +1,6 @@
 //! Takes the comments out of a text.
 
-use super::lexer::tokens;
-use super::token::{Token, blanks_start};
+use super::token::{blanks_start, comments};
 
 /// MLIR text without its comments. One that stands alone takes its line with it.
 ///
@@ -11,7 +10,7 @@ use super::token::{Token, blanks_start};
 /// ```
 pub fn without_comments(text: &str) -> String {
     let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (_, comment) in tokens(text).filter(|(token, _)| *token == Token::Comment) {
+    for comment in comments(text) {
         let before = &text[copied..comment.start];
         out += &before[..blanks_start(before)];
         copied = comment.end;

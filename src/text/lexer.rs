@@ -20,7 +20,6 @@ pub enum Token {
     Int,
     Float,
     String,
-    Comment,
 
     OpenParen,
     CloseParen,
@@ -47,50 +46,89 @@ pub enum Token {
     End,
 }
 
-/// Where the blanks from `at` on end.
-#[inline(always)]
-pub fn skip_blanks(text: &[u8], mut at: usize) -> usize {
-    while text.get(at).is_some_and(|&byte| is(byte, BLANK)) {
-        at += 1;
+/// Where a token stands in a text.
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Lexer<'_> {
+    /// Goes on to the next token, and puts its kind in `token`. Each call is the last step, so no register is saved.
+    #[inline(always)]
+    pub fn advance(&mut self, token: &mut Token) {
+        use Token::*;
+        let (text, mut start) = (self.text.as_bytes(), self.end);
+        let first = loop {
+            match text.get(start) {
+                Some(&byte) if is(byte, BLANK) => start += 1,
+                Some(&byte) => break byte,
+                None => return (*token, self.start, self.end) = (End, start, start),
+            }
+        };
+        (self.start, self.end) = (start, start + 1);
+        *token = match first {
+            b'(' => OpenParen,
+            b')' => CloseParen,
+            b'[' => OpenBracket,
+            b']' => CloseBracket,
+            b'}' => CloseBrace,
+            b'<' => Less,
+            b'>' => Greater,
+            b',' => Comma,
+            b':' => Colon,
+            b'%' => return self.finish(token, |_, rest| name(Value, rest)),
+            b'm' | b't' | b'v' => return self.finish(token, shaped_or_word),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => return self.finish(token, |_, rest| (Word, run(rest, WORD))),
+            b'0'..=b'9' => return self.finish(token, number),
+            b'=' | b'-' | b'{' => return self.finish(token, sign),
+            b'/' if text.get(start + 1) == Some(&b'/') => return self.skip_comments(token),
+            _ => return self.finish(token, rare_token),
+        };
     }
-    at
+
+    /// Lets `find` say what token a first byte and the rest of the text open.
+    #[inline(never)]
+    fn finish(&mut self, token: &mut Token, find: impl Fn(u8, &[u8]) -> Found) {
+        if let Some(&[first, ref rest @ ..]) = self.text.as_bytes().get(self.start..) {
+            let (found, more) = find(first, rest);
+            (*token, self.end) = (found, self.end + more);
+        }
+    }
+
+    #[inline(never)]
+    fn skip_comments(&mut self, token: &mut Token) {
+        self.end = comments_at(self.text, self.start).last().map_or(self.end, |comment| comment.end);
+        self.advance(token);
+    }
 }
 
-/// The token at `start`, and its length.
-#[inline(always)]
-pub fn token_at(text: &[u8], start: usize) -> (Token, usize) {
-    use Token::*;
-    let Some(text @ &[first, ref rest @ ..]) = text.get(start..) else { return (End, 0) };
-    let (token, more) = match first {
-        b'%' => name(Value, rest),
-        b'm' | b't' | b'v' => shaped_or_word(text),
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => word(rest),
-        b'0'..=b'9' => number(first, rest),
-        b'(' => (OpenParen, 0),
-        b')' => (CloseParen, 0),
-        b'[' => (OpenBracket, 0),
-        b']' => (CloseBracket, 0),
-        b'{' if rest.starts_with(b"-#") => (OpenMetadata, 2),
-        b'{' => (OpenBrace, 0),
-        b'}' => (CloseBrace, 0),
-        b'<' => (Less, 0),
-        b'>' => (Greater, 0),
-        b',' => (Comma, 0),
-        b':' => (Colon, 0),
-        b'=' if rest.starts_with(b">") => (FatArrow, 1),
-        b'=' => (Equal, 0),
-        b'-' if rest.starts_with(b">") => (Arrow, 1),
-        b'-' => (Minus, 0),
-        _ => rare_token(first, rest),
-    };
-    (token, 1 + more)
+/// The comments from `at` on, up to the next token.
+pub fn comments_at(text: &str, mut at: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = at + run(&text.as_bytes()[at..], BLANK);
+        let line = Some(&text.as_bytes()[start..]).filter(|line| line.starts_with(b"//"))?;
+        at = start + line_length(line);
+        Some(start..at)
+    })
 }
 
-/// A token, and how many bytes it has after its first. The functions that find one are not inlined, so that
-/// punctuation does not pay for their registers.
+/// A token, and how many bytes it has after its first.
 type Found = (Token, usize);
 
-#[inline(never)]
+#[inline(always)]
+fn sign(first: u8, rest: &[u8]) -> Found {
+    match (first, rest) {
+        (b'=', [b'>', ..]) => (Token::FatArrow, 1),
+        (b'=', _) => (Token::Equal, 0),
+        (b'-', [b'>', ..]) => (Token::Arrow, 1),
+        (b'-', _) => (Token::Minus, 0),
+        (_, [b'-', b'#', ..]) => (Token::OpenMetadata, 2),
+        _ => (Token::OpenBrace, 0),
+    }
+}
+
 fn rare_token(first: u8, rest: &[u8]) -> Found {
     use Token::*;
     match (first, rest) {
@@ -103,7 +141,6 @@ fn rare_token(first: u8, rest: &[u8]) -> Found {
             string_length(inside).map_or((Invalid, 1), |length| (Symbol, length + 1))
         }
         (b'@', [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) => (Symbol, run(rest, WORD)),
-        (b'/', [b'/', ..]) => (Comment, line_length(rest)),
         (b'.', [b'.', b'.', ..]) => (Operator, 2),
         (b'+' | b'*' | b'?' | b'|' | b'/', _) => (Operator, 0),
         // The whole character.
@@ -112,7 +149,7 @@ fn rare_token(first: u8, rest: &[u8]) -> Found {
 }
 
 /// What follows a sigil: a number, or a name that starts with no digit.
-#[inline(never)]
+#[inline(always)]
 fn name(token: Token, rest: &[u8]) -> Found {
     let length =
         if rest.first().is_some_and(u8::is_ascii_digit) { run(rest, DIGIT) } else { run(rest, NAME) };
@@ -127,24 +164,21 @@ fn with_body((token, length): Found, rest: &[u8]) -> Found {
     angled_length(&rest[length..], false).map_or((Token::Invalid, length), |body| (token, length + body))
 }
 
-#[inline(never)]
-fn shaped_or_word(text: &[u8]) -> Found {
-    if let Some((head, inside)) = text.split_first_chunk::<7>()
-        && [b"vector<", b"memref<", b"tensor<"].contains(&head)
+#[inline(always)]
+fn shaped_or_word(first: u8, rest: &[u8]) -> Found {
+    if let Some((head, inside)) = rest.split_first_chunk::<6>()
+        && (first == b'v' && head == b"ector<"
+            || first == b'm' && head == b"emref<"
+            || first == b't' && head == b"ensor<")
         && let length @ 1.. = run(inside, SHAPE)
         && inside.get(length) == Some(&b'>')
     {
-        return (Token::Shaped, head.len() + length);
+        return (Token::Shaped, head.len() + length + 1);
     }
-    word(&text[1..])
-}
-
-#[inline(never)]
-fn word(rest: &[u8]) -> Found {
     (Token::Word, run(rest, WORD))
 }
 
-#[inline(never)]
+#[inline(always)]
 fn number(first: u8, rest: &[u8]) -> Found {
     let digits = run(rest, DIGIT);
     match &rest[digits..] {
@@ -206,7 +240,7 @@ fn is(byte: u8, class: u8) -> bool {
 fn run(text: &[u8], class: u8) -> usize {
     let mut length = 0;
     // Over a fixed length the loop is unrolled, and needs no bounds.
-    if let Some(head) = text.first_chunk::<12>() {
+    if let Some(head) = text.first_chunk::<20>() {
         while length < head.len() {
             if !is(head[length], class) {
                 return length;
@@ -218,17 +252,6 @@ fn run(text: &[u8], class: u8) -> usize {
         length += 1;
     }
     length
-}
-
-/// All tokens of `text`, comments included.
-pub fn tokens(text: &str) -> impl Iterator<Item = (Token, Range<usize>)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = skip_blanks(text.as_bytes(), at);
-        let (token, length) = token_at(text.as_bytes(), start);
-        at = start + length;
-        (token != Token::End).then_some((token, start..at))
-    })
 }
 
 /// The length of the `<...>` that opens `text`. Inside other brackets, `<` and `>` can be comparisons.
@@ -270,7 +293,7 @@ pub fn line_length(text: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::tokens;
+    use super::{Lexer, Token};
 
     #[test]
     fn each_token_is_the_longest_that_fits() {
@@ -284,10 +307,14 @@ mod tests {
                 "OpenMetadata {-#|CloseMetadata #-}|OpenBrace {|Minus -|FatArrow =>|Arrow ->",
             ),
             ("!a.b<(>)> #c<", "Bang !a.b<(>)>|Invalid #c|Less <"),
-            ("@\"a\\\"\" @f é // x\n\"", "Symbol @\"a\\\"\"|Symbol @f|Invalid é|Comment // x|Invalid \""),
+            ("@\"a\\\"\" @f é // x\n\"", "Symbol @\"a\\\"\"|Symbol @f|Invalid é|Invalid \""),
         ] {
-            let found: Vec<_> =
-                tokens(text).map(|(token, range)| format!("{token:?} {}", &text[range])).collect();
+            let (mut lexer, mut token) = (Lexer { text, start: 0, end: 0 }, Token::End);
+            let next = || {
+                lexer.advance(&mut token);
+                (token != Token::End).then(|| format!("{token:?} {}", &text[lexer.start..lexer.end]))
+            };
+            let found: Vec<_> = std::iter::from_fn(next).collect();
             assert_eq!(found.join("|"), expected);
         }
     }

@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 pub use super::lexer::Token;
-use super::lexer::{skip_blanks, token_at, tokens};
+use super::lexer::{Lexer, comments_at};
 
 /// A place in the text, with one token of lookahead. Clone it to look further.
 #[derive(Clone)]
 pub struct Cursor<'a> {
-    text: &'a str,
+    lexer: Lexer<'a>,
     pub token: Token,
-    start: usize,
-    end: usize,
     /// The token that was last passed.
     pub previous: Token,
     previous_start: usize,
@@ -23,9 +21,7 @@ impl<'a> Cursor<'a> {
     /// A cursor at the first token from `offset` on.
     pub fn new(text: &'a str, offset: usize) -> Self {
         let mut cursor = Cursor {
-            text,
-            start: 0,
-            end: offset,
+            lexer: Lexer { text, start: 0, end: offset },
             token: Token::End,
             previous: Token::End,
             previous_start: 0,
@@ -38,31 +34,13 @@ impl<'a> Cursor<'a> {
     /// Passes the token.
     #[inline(never)]
     pub fn bump(&mut self) {
-        (self.previous, self.previous_start, self.passed) = (self.token, self.start, self.end);
-        self.advance();
-        if self.token == Token::Comment {
-            self.skip_comments();
-        }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.start = skip_blanks(self.text.as_bytes(), self.end);
-        let (token, length) = token_at(self.text.as_bytes(), self.start);
-        (self.token, self.end) = (token, self.start + length);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn skip_comments(&mut self) {
-        while self.token == Token::Comment {
-            self.advance();
-        }
+        (self.previous, self.previous_start, self.passed) = (self.token, self.lexer.start, self.lexer.end);
+        self.lexer.advance(&mut self.token);
     }
 
     /// Passes everything up to `end`, as if it were one token of the kind `last`.
     pub fn bump_to(&mut self, end: usize, last: Token) {
-        self.end = end;
+        self.lexer.end = end;
         self.token = last;
         self.bump();
     }
@@ -96,8 +74,8 @@ impl<'a> Cursor<'a> {
     /// The same place in another `text`.
     #[inline]
     pub fn within<'b>(&self, text: &'b str) -> Cursor<'b> {
-        let &Cursor { token, start, end, previous, previous_start, passed, .. } = self;
-        Cursor { text, token, start, end, previous, previous_start, passed }
+        let &Cursor { lexer: Lexer { start, end, .. }, token, previous, previous_start, passed } = self;
+        Cursor { lexer: Lexer { text, start, end }, token, previous, previous_start, passed }
     }
 
     /// A cursor at the next token.
@@ -109,43 +87,46 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn start(&self) -> usize {
-        self.start
+        self.lexer.start
     }
 
     #[inline]
     pub fn range(&self) -> Range<usize> {
-        self.start..self.end
+        self.lexer.start..self.lexer.end
     }
 
     #[inline]
     pub fn slice(&self) -> &'a str {
-        &self.text[self.range()]
+        &self.lexer.text[self.range()]
     }
 
     /// Like [`slice`](Self::slice), without its checks for the ends of characters.
     #[inline]
     pub fn bytes(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.range()]
+        &self.lexer.text.as_bytes()[self.range()]
     }
 
     /// The whole text.
     pub fn text(&self) -> &'a str {
-        self.text
+        self.lexer.text
     }
 
     pub fn previous_slice(&self) -> &'a str {
-        &self.text[self.previous_start..self.passed]
+        &self.lexer.text[self.previous_start..self.passed]
     }
 
     /// Whether no token stands before this one on its line.
     pub fn starts_line(&self) -> bool {
-        self.text.as_bytes()[self.passed..self.start()].iter().copied().any(is_line_break)
+        self.lexer.text.as_bytes()[self.passed..self.start()].iter().copied().any(is_line_break)
     }
 }
 
-/// The comments in a stretch of whole tokens.
-pub fn comments(text: &str) -> impl Iterator<Item = &str> {
-    tokens(text).filter(|(token, _)| *token == Token::Comment).map(|(_, range)| &text[range])
+/// Where the comments stand in a stretch of whole tokens.
+pub fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
+    std::iter::successors(Some(Cursor::new(text, 0)), |cursor| {
+        (cursor.token != Token::End).then(|| cursor.next())
+    })
+    .flat_map(|cursor| comments_at(text, cursor.passed))
 }
 
 pub fn is_line_break(byte: u8) -> bool {

@@ -80,8 +80,9 @@ impl<'a> Writer<'a> {
             }
             Change::KeepComments { end } => {
                 let line = self.line_at(at);
-                for comment in comments(&self.source.text[at..end as usize]) {
-                    self.out.push_str(comment);
+                let dropped = &self.source.text[at..end as usize];
+                for comment in comments(dropped) {
+                    self.out.push_str(&dropped[comment]);
                     self.separate(Line { is_shared: false, ..line });
                 }
             }
