@@ -27,6 +27,7 @@ pub use dominators::DominatorTree;
 pub use lanewise::{Flags, Function, Lanewise, Signature};
 pub use op::{Access, Combiner, Contraction, Effect, Index, Ints, Masked, Op, Position, Transfer};
 pub use order::{Order, Site};
+pub use recent::Share;
 pub use types::{Dim, FloatFormat, Memory, MemoryKind, Signedness, Type, TypeKind};
 
 /// A module: arenas of ops, values, blocks and regions.
@@ -222,7 +223,7 @@ impl Ir {
     pub fn make_op(
         &mut self,
         block: BlockId,
-        op: Op,
+        op: impl Share,
         operands: Operands,
         result_types: impl IntoIterator<Item = Option<Type>>,
         origin: Origin,
@@ -232,7 +233,7 @@ impl Ir {
         let def = Def::Result(id);
         self.values.extend(result_types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
         let results = Results { first, count: self.values.len() as u32 - first };
-        let (op, regions) = (self.recent.share(op), Regions::default());
+        let (op, regions) = (op.share(self), Regions::default());
         let (annotated, kept) = (false, false);
         self.ops.push(Operation { op, operands, results, regions, block, origin, annotated, kept });
         id
@@ -242,7 +243,7 @@ impl Ir {
     pub fn append(
         &mut self,
         block: BlockId,
-        op: Op,
+        op: impl Share,
         operands: Operands,
         result_types: impl IntoIterator<Item = Option<Type>>,
     ) -> OpId {

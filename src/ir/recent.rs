@@ -5,7 +5,24 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Op;
+use super::{Ir, Op};
+
+/// An op as it is, or one that is shared already.
+pub trait Share {
+    fn share(self, ir: &mut Ir) -> Arc<Op>;
+}
+
+impl Share for Op {
+    fn share(self, ir: &mut Ir) -> Arc<Op> {
+        ir.recent.share(self)
+    }
+}
+
+impl Share for Arc<Op> {
+    fn share(self, _: &mut Ir) -> Arc<Op> {
+        self
+    }
+}
 
 /// The table starts small, and grows until it would no longer stay in the cache.
 const FEWEST_SLOTS: usize = 64;
@@ -20,7 +37,7 @@ pub struct RecentOps {
 
 impl RecentOps {
     #[inline]
-    pub fn share(&mut self, op: Op) -> Arc<Op> {
+    fn share(&mut self, op: Op) -> Arc<Op> {
         if self.misses >= self.slots.len() && self.slots.len() < MOST_SLOTS {
             self.slots = vec![None; FEWEST_SLOTS.max(8 * self.slots.len())];
         }

@@ -100,7 +100,7 @@ fn copy_op(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -> 
     let original = ir[op].clone();
     let origin = if original.origin == Origin::Input { Origin::CopyOf(op) } else { original.origin };
     let types: Vec<_> = original.results.iter().map(|result| ir[result].ty).collect();
-    let copy = ir.make_op(block, Op::clone(&original.op), original.operands, types, origin);
+    let copy = ir.make_op(block, original.op, original.operands, types, origin);
     (ir[copy].annotated, ir[copy].kept) = (original.annotated, original.kept);
     for (old, new) in original.results.iter().zip(ir[copy].results.iter()) {
         ir[new].named_after = Some(old);

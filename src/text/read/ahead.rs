@@ -190,7 +190,8 @@ mod tests {
         let miscounted = text.replace("%a2000:2", "%a2000:3");
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         for (text, is_valid) in [(text, true), (miscounted, false)] {
-            let read = || read(Arc::new(text.clone()));
+            let read =
+                || read(Arc::new(text.clone())).map(|(ir, source)| (ir.ops, ir.values, ir.blocks, source));
             let (helped, alone) = (read(), pool.install(read));
             assert_eq!(alone.is_ok(), is_valid);
             assert!(format!("{helped:?}") == format!("{alone:?}"));

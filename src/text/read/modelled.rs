@@ -1,11 +1,13 @@
 //! Reads a modelled op, in either form, and adds it to the module.
 
+use std::sync::Arc;
+
 use super::attributes::{Attributes, Place};
 use super::opaque::require_result_count;
 use super::scope::Reference;
 use super::types::{has_spellings, is_foreign, outline};
 use super::{Failure, Head, Reader, Result};
-use crate::ir::{Function, MemoryKind, Op, OpId, Type, TypeKind};
+use crate::ir::{Function, MemoryKind, Op, OpId, Share, Type, TypeKind};
 use crate::ops;
 use crate::text::token::{Cursor, Token};
 
@@ -19,7 +21,7 @@ pub struct Draft {
 
 /// The rest of an op whose [`Draft`] is complete.
 pub struct Drafted {
-    op: Op,
+    op: Arc<Op>,
     location: usize,
     discardable: String,
 }
@@ -99,7 +101,7 @@ impl Reader<'_> {
         require_result_count(head, self.draft.results.len())?;
         let location = self.skip_location()?;
         let op = if self.draft.is_in_doubt(&op) { Op::Opaque } else { op };
-        Ok(Drafted { op, location, discardable: attributes.discardable })
+        Ok(Drafted { op: op.share(&mut self.ir), location, discardable: attributes.discardable })
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::guesses::keep;
 use super::interner::Interner;
 use super::types::outline;
 use super::{Failure, Head, Reader, Result};
-use crate::ir::{Op, OpId, Operands, Type, Value};
+use crate::ir::{Op, OpId, Operands, Share, Type, Value};
 use crate::limits;
 use crate::text::source::{Extent, OpText, Spelling, Use, ValueText};
 use crate::text::token::{Cursor, Token};
@@ -214,7 +214,7 @@ impl Reader<'_> {
     pub(super) fn begin_op(
         &mut self,
         head: &Head,
-        op: Op,
+        op: impl Share,
         result_types: impl ExactSizeIterator<Item = Option<Type>>,
     ) -> Result<OpId> {
         self.require_room(result_types.len(), head)?;

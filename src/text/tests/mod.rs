@@ -25,7 +25,7 @@ fn value(module: &Module, name: &str) -> Value {
 fn twin(ir: &mut Ir, op: OpId, block: BlockId) -> OpId {
     let old = ir[op].clone();
     let types: Vec<_> = old.results.iter().map(|result| ir[result].ty).collect();
-    let new = ir.make_op(block, Op::clone(&old.op), old.operands, types, Origin::Replaces(op));
+    let new = ir.make_op(block, old.op, old.operands, types, Origin::Replaces(op));
     ir[new].annotated = old.annotated;
     for (old, new) in old.results.iter().zip(ir[new].results.iter()) {
         ir[new].named_after = Some(old);
