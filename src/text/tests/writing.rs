@@ -134,3 +134,22 @@ proptest! {
         prop_assert_eq!(&*module.ir().ops[0].op, &op);
     }
 }
+
+#[test]
+fn many_edits_are_written_alike_on_any_number_of_threads() {
+    let lines = |n: usize| {
+        format!(
+            "  %a{n} = vector.shape_cast %v : vector<2xf32> to vector<2xf32>  // gone\n  x.y %a{n}, %a{n} keyword\n"
+        )
+    };
+    let text = format!(
+        "func.func @f(%v: vector<2xf32>) {{\n{}  return\n}}\n",
+        (0..18_000).map(lines).collect::<String>()
+    );
+    let mut module = crate::Module::parse(text).unwrap();
+    crate::Canonicalizer::new().run(&mut module).unwrap();
+    let [alone, in_pieces] = [1, 3].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| module.to_text())
+    });
+    assert!(alone == in_pieces && !alone.contains("%a"));
+}

@@ -10,11 +10,12 @@ mod readback;
 mod whole;
 
 use self::names::Names;
-use self::plan::{Change, Edit};
+use self::plan::{Change, Edit, Piece};
 use self::readback::{Seam, Symbols};
 use super::Source;
 use super::token::{blanks_start, comments, is_line_break};
 use crate::ir::{BlockId, Ir, OpId};
+use crate::parallel;
 
 pub use whole::{Description, Descriptions, write_whole};
 
@@ -25,31 +26,30 @@ pub fn write(ir: &Ir, source: &Source) -> String {
     let symbols = readback::mend_names(ir, source, &mut plan, &mut names);
     let first_break = source.text.find('\n');
     let ending = if first_break.is_some_and(|at| source.text[..at].ends_with('\r')) { "\r\n" } else { "\n" };
-    let mut writer = Writer {
-        ir,
-        source,
-        names,
-        symbols,
-        seams: Vec::new(),
-        out: String::with_capacity(source.text.len() + source.text.len() / 4),
-        ending,
+    let write = |piece: &Piece| {
+        // The first piece has room for the others.
+        let bytes = if piece.text.start == 0 { source.text.len() } else { piece.text.len() };
+        let out = String::with_capacity(bytes + bytes / 4);
+        Writer { ir, source, names: &names, symbols: &symbols, seams: Vec::new(), out, ending }.write(piece)
     };
-    let mut copied = 0;
-    for (at, edit) in plan.edits.iter().enumerate() {
-        writer.out.push_str(&source.text[copied.min(edit.at as usize)..edit.at as usize]);
-        let replaces = |next: &Edit| next.at == edit.at && matches!(next.change, Change::Drop { .. });
-        let is_last_before_drop = plan.edits.get(at + 1).is_some_and(replaces);
-        copied = copied.max(writer.apply(edit, is_last_before_drop));
+    let mut written = parallel::each(&plan.pieces(source), write).into_iter();
+    let (mut out, mut seams) = written.next().unwrap_or_default();
+    for (piece, later_seams) in written {
+        seams.extend(later_seams.into_iter().map(|Seam { op, start, end }| Seam {
+            op,
+            start: start.map(|start| start + out.len()),
+            end: end + out.len(),
+        }));
+        out.push_str(&piece);
     }
-    writer.out.push_str(&source.text[copied..]);
-    readback::mend_seams(ir, source, &writer.seams, writer.out, ending)
+    readback::mend_seams(ir, source, &seams, out, ending)
 }
 
 struct Writer<'a> {
     ir: &'a Ir,
     source: &'a Source,
-    names: Names<'a>,
-    symbols: Symbols,
+    names: &'a Names<'a>,
+    symbols: &'a Symbols,
     seams: Vec<Seam>,
     out: String,
     /// The line ending of the first line.
@@ -66,6 +66,18 @@ struct Line<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn write(mut self, &Piece { ref text, edits }: &Piece) -> (String, Vec<Seam>) {
+        let mut copied = text.start;
+        for (at, edit) in edits.iter().enumerate() {
+            self.out.push_str(&self.source.text[copied.min(edit.at as usize)..edit.at as usize]);
+            let replaces = |next: &Edit| next.at == edit.at && matches!(next.change, Change::Drop { .. });
+            let is_last_before_drop = edits.get(at + 1).is_some_and(replaces);
+            copied = copied.max(self.apply(edit, is_last_before_drop));
+        }
+        self.out.push_str(&self.source.text[copied..text.end]);
+        (self.out, self.seams)
+    }
+
     /// Makes an edit, and returns where the text goes on.
     fn apply(&mut self, edit: &Edit, is_last_before_drop: bool) -> usize {
         let at = edit.at as usize;

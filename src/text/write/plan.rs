@@ -1,6 +1,9 @@
 //! Finds what has changed since a module was read, as edits to its text.
 
+use std::ops::Range;
+
 use crate::ir::{BlockId, Ir, OpId, Origin, Value};
+use crate::parallel;
 use crate::text::Source;
 use crate::text::boundary::Tail;
 
@@ -16,6 +19,12 @@ pub struct Plan {
 pub struct Edit {
     pub at: u32,
     pub change: Change,
+}
+
+/// A stretch of the text with its edits, which can be written by itself.
+pub struct Piece<'a> {
+    pub text: Range<usize>,
+    pub edits: &'a [Edit],
 }
 
 /// Changes at one place are made in this order.
@@ -102,6 +111,23 @@ impl Plan {
             };
             u64::from(edit.at) << 3 | rank
         });
+    }
+
+    /// A piece for each thread that is worth it. They meet at the names of ops that stay, past which no edit looks.
+    pub fn pieces(&self, source: &Source) -> Vec<Piece<'_>> {
+        let count = parallel::threads_for(self.edits.len());
+        let (mut pieces, mut start, mut rest) = (Vec::new(), 0, &self.edits[..]);
+        for left in (2..=count).rev() {
+            let Some(edit) = rest.get(rest.len() / left) else { break };
+            let next = source.ops.partition_point(|op| op.start < edit.at);
+            let Some(live) = (next..source.ops.len()).find(|&op| self.is_live[op]) else { break };
+            let cut = source.ops[live].name;
+            let (edits, later) = rest.split_at(rest.partition_point(|edit| edit.at <= cut));
+            pieces.push(Piece { text: start..cut as usize, edits });
+            (start, rest) = (cut as usize, later);
+        }
+        pieces.push(Piece { text: start..source.text.len(), edits: rest });
+        pieces
     }
 
     /// Puts each new op where the op that it replaces stood, as far as their order allows.
