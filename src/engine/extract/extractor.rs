@@ -20,7 +20,7 @@ use crate::ir::{Effect, Op, Type};
 /// egg is quick while its tables fit the cache, so a graph of more nodes than this gives way to an empty one.
 const WINDOW_NODES: usize = 4096;
 /// A value that is not in the graph comes into it with the ops behind it, for the rules to match, until their levels
-/// add up to this. Rules look far back through inserts and writes, and not through other ops.
+/// add up to this. Rules look far back through moves and writes, and not through other ops.
 const CONTEXT: u32 = 18;
 const LEVEL: u32 = 9;
 
@@ -182,7 +182,8 @@ impl<'a> Extractor<'a> {
             return class;
         }
         let node = if is_literal || is_seen_into {
-            let is_link = matches!(self.head(id).op, Op::Insert(_) | Op::TransferWrite(_));
+            let is_link = self.program[id].is_mapped
+                || matches!(self.head(id).op, Op::Insert(_) | Op::TransferWrite(_));
             let left = context.saturating_sub(if is_link { 1 } else { LEVEL });
             let args = self.args(id).into_iter().map(|arg| self.import(arg, left)).collect();
             self.graph.add(head, tag, args, Some(lanes))
