@@ -22,7 +22,9 @@ pub const RULES: &[Rule] = &[
         ],
         summary: "the mask is clear in every lane, so memory is not touched",
         apply: |term| {
-            (!truth(mask(term)?)?).then_some(())?;
+            if truth(mask(term)?)? {
+                return None;
+            }
             Some(match term.op() {
                 _ if !term.has_result() => Expr::nothing(),
                 Op::Scatter(_) => term.arg(0).into(),
@@ -111,7 +113,9 @@ fn access_through_cast(term: Term) -> Option<Expr> {
     let (op, own) = unmasked(term)?;
     let at = own + usize::from(matches!(op, Op::Store(_) | Op::TransferWrite(_)));
     let cast = Some(term.arg(at)).filter(|base| matches!(base.op(), Op::Cast(_)))?;
-    knows_as_much(cast.arg(0).ty().memory()?, cast.ty().memory()?).then_some(())?;
+    if !knows_as_much(cast.arg(0).ty().memory()?, cast.ty().memory()?) {
+        return None;
+    }
     let mut operands: Operands = term.args().collect();
     operands[at] = cast.arg(0);
     replace_if_valid(term, term.op().clone(), &operands)

@@ -65,7 +65,9 @@ fn with_transfer(op: &Op, transfer: Transfer) -> Option<Op> {
 fn in_bounds(term: Term) -> Option<Expr> {
     let window = Window::of(term).filter(|window| window.transfer.in_bounds.contains(&false))?;
     // A transfer that may leave its base is lowered with a mask.
-    has_one_memory_image(term).then_some(())?;
+    if !has_one_memory_image(term) {
+        return None;
+    }
     let mut known = window.transfer.in_bounds.clone();
     let mut all_inside = true;
     for (span, &size) in window.spans.iter().zip(&window.base.ty().memory()?.shape) {

@@ -339,3 +339,13 @@ fn the_picture_can_be_limited_to_one_value() {
     assert!(draw("%b").contains("shuffle [2, 1, 0]") && !draw("%b").contains("ub.poison"), "{}", draw("%b"));
     assert!(draw("%e").contains("ub.poison"));
 }
+
+#[test]
+fn equal_inserts_into_a_large_vector_merge() {
+    for lanes in [100, 1000] {
+        let input = function(&[f32s(&[lanes]), Type::f32()], |builder, arguments| {
+            (0..6).map(|at| builder.insert(arguments[1], arguments[0], &[at % 2]).unwrap()).collect()
+        });
+        assert_eq!(ops_after(Canonicalizer::new(), &input), only("vector.insert", 2));
+    }
+}

@@ -52,7 +52,9 @@ pub fn all_ones(ty: Type) -> Option<Bits> {
 
 /// The least and the greatest signed integer, if no lowering can choose others.
 pub fn signed_range_ends(ty: Type, layout: DataLayout) -> Option<[Bits; 2]> {
-    (!has_other_width(ty, layout)).then_some(())?;
+    if has_other_width(ty, layout) {
+        return None;
+    }
     let top = width(ty)? - 1;
     let least = 1u64.checked_shl(top).map_or_else(|| (BigUint::from(1u8) << top).into(), Bits::from);
     Some([least, low_ones(top)])

@@ -52,7 +52,9 @@ impl Program {
         })?;
         let role = |op| body.opaque(op).map(|op| op.role);
         let exit = trace.events.iter().find(|event| role(event.op) != Some(Role::Reads))?;
-        (role(exit.op) == Some(Role::Return) && !trace.used_vscale && !trace.guess_spread).then_some(())?;
+        if !(role(exit.op) == Some(Role::Return) && !trace.used_vscale && !trace.guess_spread) {
+            return None;
+        }
 
         let mut caller =
             Caller { name, trial, globals: String::new(), text: String::new(), expected: Vec::new() };
@@ -116,7 +118,9 @@ impl Caller<'_> {
     /// Defines argument `at` as a view of a global.
     fn buffer(&mut self, at: usize, storage: &Storage, ty: Type) -> Option<()> {
         let (element, shape) = (ty.memory()?.element, &storage.shape);
-        (storage.kind == MemoryKind::Memref && is_plain(element) && !element.is_vector()).then_some(())?;
+        if !(storage.kind == MemoryKind::Memref && is_plain(element) && !element.is_vector()) {
+            return None;
+        }
         let cells = self.cells(storage, &Buffers::new())?;
         let (global, flat) = (format!("@{}_{at}", self.name), format!("memref<{}x{element}>", cells.len()));
         self.globals += &format!("memref.global {global} : {flat} = {}\n", dense(&cells, element)?);
@@ -133,7 +137,9 @@ impl Caller<'_> {
     }
 
     fn cells(&self, storage: &Storage, memory: &Buffers) -> Option<Vec<Lane>> {
-        (storage.shape.iter().product::<usize>() <= MAX_CELLS).then_some(())?;
+        if storage.shape.iter().product::<usize>() > MAX_CELLS {
+            return None;
+        }
         let (cells, mut lanes) = (memory.get(&storage.cells.key).unwrap_or(&storage.cells), Vec::new());
         each_point(&storage.shape, |at| {
             lanes.push(cells.get(&self.trial, at));

@@ -43,7 +43,9 @@ pub struct Part {
 impl<'a> Parts<'a> {
     /// `None` unless there seem to be at least two.
     pub fn guess(text: &'a str) -> Option<Self> {
-        (PART_BYTES as u64..=limits::TEXT_BYTES.most).contains(&(text.len() as u64)).then_some(())?;
+        if !(PART_BYTES as u64..=limits::TEXT_BYTES.most).contains(&(text.len() as u64)) {
+            return None;
+        }
         let (first, depth) = next_function(text, 0)?;
         let head: String = text[..first].split_inclusive('\n').filter(|line| !names_location(line)).collect();
         let (indentation, least) = (&text[first..][..depth], PART_BYTES.max(HEADS_PER_PART * head.len()));

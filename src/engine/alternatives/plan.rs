@@ -110,7 +110,8 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
 
 fn find_recipe(extractor: &mut Extractor, goal: Goal, holders: &[Type], limit: Cost) -> Option<Recipe> {
     let ops = extractor.transaction.removed.size;
-    let text = if goal.picks.len() > LANES_PER_OP { removed_text(extractor) } else { 0 };
+    let has_constants = || goal.picks.iter().any(|pick| pick.holder == Pick::CONSTANTS);
+    let text = if goal.picks.len() > LANES_PER_OP && has_constants() { removed_text(extractor) } else { 0 };
     let budget = Budget { limit, ops, dense_lanes: DENSE_GROWTH * text };
     extractor.book.find(goal, holders, budget, extractor.graph.tables_mut().0, extractor.prices)
 }

@@ -74,7 +74,7 @@ pub fn is_inner(extractor: &Extractor, arg: InstanceId, user: InstanceId) -> boo
     is_plannable(extractor, arg) && !stacks() && extractor.program.run_together(arg, user)
 }
 
-/// The size of the text that the open transaction has removed, in ops or in the lanes that one spells out.
+/// The size of the text that the open transaction has removed, in ops or in the lanes that one of the first spells out.
 pub fn removed_text(extractor: &Extractor) -> usize {
     let spelled_out = |id: InstanceId| {
         let is_constant = |arg| matches!(extractor.head(arg).op, Op::Constant(Constant::Dense(_)));
@@ -87,7 +87,8 @@ pub fn removed_text(extractor: &Extractor) -> usize {
                 .map_or(0, |arg| extractor.lane_count(arg)),
         }
     };
-    extractor.transaction.removed.size + extractor.transaction.touched().map(spelled_out).max().unwrap_or(0)
+    extractor.transaction.removed.size
+        + extractor.transaction.touched().take(LANES_PER_OP).map(spelled_out).max().unwrap_or(0)
 }
 
 /// Whether the lanes of `roots` are few enough to list, beside the ops that were just cut.

@@ -10,7 +10,7 @@ use super::log::{Alternative, Change, Log};
 use crate::engine::bug::Bug;
 use crate::engine::graph::{Args, Graph, Picture, Reason};
 use crate::engine::heads::{Head, HeadData};
-use crate::engine::lanes::{LISTED_LANES, LaneStore, Lanes, lanes_of};
+use crate::engine::lanes::{LISTED_LANES, LaneStore, Lanes, TABLE_LANES, lanes_of};
 use crate::engine::options::Options;
 use crate::engine::program::{Instance, InstanceId, InstanceIds, Kind, Place, Program, Transaction};
 use crate::engine::recipes::RecipeBook;
@@ -40,6 +40,8 @@ pub struct Extractor<'a> {
     window: Vec<(InstanceId, Id)>,
     /// Those of earlier windows that their lanes do not identify, by the hash of their e-nodes.
     earlier: FxHashMap<u64, InstanceId>,
+    /// The lanes of large moves, which the store cannot intern, so that equal moves still get equal ones.
+    large: FxHashMap<(Head, u32, [Lanes; 2]), Option<Lanes>>,
     /// Those of `recent` and `window` when the open transaction began.
     lengths: (usize, usize),
 }
@@ -52,7 +54,7 @@ impl<'a> Extractor<'a> {
         prices: &'a Prices<'a>,
         options: Options<'a>,
     ) -> Self {
-        let (transaction, log, recent, window, earlier, lengths) = Default::default();
+        let (transaction, log, recent, window, earlier, large, lengths) = Default::default();
         Extractor {
             program,
             graph,
@@ -65,6 +67,7 @@ impl<'a> Extractor<'a> {
             commits: 0,
             window,
             earlier,
+            large,
             lengths,
         }
     }
@@ -75,9 +78,7 @@ impl<'a> Extractor<'a> {
         self.graph.begin_pass();
         self.recent.clear();
         self.window.clear();
-        if !self.earlier.is_empty() {
-            self.earlier = FxHashMap::default();
-        }
+        (self.earlier, self.large) = Default::default();
         self.commits = 0;
     }
 
@@ -135,6 +136,17 @@ impl<'a> Extractor<'a> {
     pub fn compose(&mut self, head: Head, tag: u32, args: &[InstanceId]) -> Option<Lanes> {
         let ((heads, store), lanes) = (self.graph.tables_mut(), |arg| self.program.lanes(arg));
         match *args {
+            [first, .., last] | [first @ last]
+                if args.len() <= 2
+                    && heads[head].ty.sample_lanes() > Some(TABLE_LANES)
+                    && heads[head].has_map =>
+            {
+                let operands = &[lanes(first), lanes(last)];
+                *self
+                    .large
+                    .entry((head, tag, *operands))
+                    .or_insert_with(|| lanes_of(store, &heads[head], tag, &operands[..args.len()]))
+            }
             [only] => lanes_of(store, &heads[head], tag, &[lanes(only)]),
             [left, right] => lanes_of(store, &heads[head], tag, &[lanes(left), lanes(right)]),
             _ => lanes_of(

@@ -1,5 +1,7 @@
 //! Chooses among the members of an instance's class, and of the classes that refine it.
 
+use std::cell::Cell;
+
 use egg::Id;
 use smallvec::SmallVec;
 
@@ -14,7 +16,16 @@ use crate::ir::{Effect, Op};
 use crate::ops;
 
 /// A member is given up if more than this many e-nodes would have to be looked at to build it.
-const MAX_VISITS: u32 = 256;
+const MAX_VISITS: u32 = 128;
+/// So many members at most compete for one instance, or for one operand.
+const MAX_CANDIDATES: usize = 8;
+/// What could go with an instance is added up to this many ops. Beyond that, no member is too dear to try.
+const MAX_CONE: usize = 24;
+/// Together with others, a member may cost this many times as much as its instance.
+const JOINT_ALLOWANCE: u64 = 6;
+/// Trying instances together may look at this many e-nodes in a window, and at so many more for each instance.
+const JOINT_VISITS: usize = 8192;
+const JOINT_VISITS_EACH: usize = 4;
 /// An instance is tried together with this many undecided ones on either side.
 const MAX_PARTNERS: usize = 6;
 
@@ -33,19 +44,40 @@ type Candidates = SmallVec<[Candidate; 4]>;
 pub fn choose(extractor: &mut Extractor, root: InstanceId, node: Id) -> bool {
     let facts = extractor.graph.facts(node);
     let has_others = facts.is_refined || facts.is_literal || extractor.graph.members(facts).nth(1).is_some();
-    has_others && {
-        let choice = Choice::new(extractor, root, node);
-        !choice.candidates.is_empty() && !choice.make(extractor)
-    }
+    has_others
+        && {
+            let mut choice = Choice::new(extractor, root, node, Cost::MAX);
+            let is_built = |candidate: &Candidate| matches!(*candidate, Candidate::Member(it) if !extractor.graph.node(it).args.is_empty());
+            if choice.candidates.iter().any(is_built) && !extractor.options.takes_worst() {
+                choice.limit = cone(extractor, root);
+            }
+            !choice.candidates.is_empty() && !choice.make(extractor)
+        }
+}
+
+/// The price of `root` and of all that only it uses.
+fn cone(extractor: &mut Extractor, root: InstanceId) -> Cost {
+    extractor.begin(root);
+    extractor.transaction.max_removed = MAX_CONE;
+    extractor.transaction.cut(&mut extractor.program, &[root], Reach::All);
+    let removed = extractor.transaction.removed;
+    extractor.abort();
+    if removed.size < MAX_CONE { removed.all } else { Cost::MAX }
 }
 
 /// Finds the gains that take several instances: a new op that they could share, or an old one that they all use.
 pub fn choose_together(extractor: &mut Extractor, undecided: &[(InstanceId, Id)]) {
+    let mut visits_left = JOINT_VISITS + JOINT_VISITS_EACH * undecided.len();
     for (at, &(root, node)) in undecided.iter().enumerate().filter(|_| undecided.len() > 1) {
         let partners =
             &undecided[at.saturating_sub(MAX_PARTNERS)..undecided.len().min(at + 1 + MAX_PARTNERS)];
-        let first = Choice::new(extractor, root, node);
+        let limit = extractor.program[root].price.max(Cost::OP) * JOINT_ALLOWANCE;
+        let first = Choice::new(extractor, root, node, limit);
         for &candidate in &first.candidates {
+            visits_left = visits_left.saturating_sub(first.visits.take());
+            if visits_left == 0 {
+                return;
+            }
             if !extractor.program[root].state.is_live {
                 break;
             }
@@ -55,7 +87,7 @@ pub fn choose_together(extractor: &mut Extractor, undecided: &[(InstanceId, Id)]
             for &(other, node) in partners.iter().chain(partners) {
                 let program = &extractor.program;
                 if !taken.is_empty() && program[other].state.is_live && program.run_together(root, other) {
-                    let choice = Choice::new(extractor, other, node);
+                    let choice = Choice::new(extractor, other, node, program[other].price * 2);
                     let before = extractor.transaction.gain();
                     if let Some(&(gain, best)) = choice.ranking(extractor).first()
                         && Some(gain) >= before
@@ -63,6 +95,7 @@ pub fn choose_together(extractor: &mut Extractor, undecided: &[(InstanceId, Id)]
                         choice.apply(extractor, best);
                         taken.push((other, node, best));
                     }
+                    visits_left = visits_left.saturating_sub(choice.visits.get());
                 }
             }
             if taken.is_empty() || !extractor.transaction.gains() {
@@ -83,11 +116,29 @@ struct Choice {
     root: InstanceId,
     node: Id,
     candidates: Candidates,
+    /// No member that costs more can gain.
+    limit: Cost,
+    /// How many e-nodes it has looked at.
+    visits: Cell<usize>,
+}
+
+/// What is left for building one candidate.
+#[derive(Clone, Copy)]
+struct Budget {
+    visits: u32,
+    cost: Cost,
+}
+
+impl Budget {
+    fn spend(&mut self, price: Cost) -> Option<()> {
+        self.cost = (price <= self.cost).then(|| self.cost - price)?;
+        Some(())
+    }
 }
 
 impl Choice {
-    fn new(extractor: &Extractor, root: InstanceId, node: Id) -> Self {
-        let mut choice = Choice { root, node, candidates: Candidates::new() };
+    fn new(extractor: &Extractor, root: InstanceId, node: Id, limit: Cost) -> Self {
+        let mut choice = Choice { root, node, candidates: Candidates::new(), limit, visits: Cell::new(0) };
         let graph = &*extractor.graph;
         let may_merge = extractor.options.allows(SAME_LANES) && extractor.options.allows(SAME_OP);
         choice.candidates = choice.candidates_for(extractor, node, true);
@@ -109,6 +160,7 @@ impl Choice {
     fn candidates_for(&self, extractor: &Extractor, class: Id, is_top: bool) -> Candidates {
         let (graph, program) = (&*extractor.graph, &extractor.program);
         let mut candidates = Candidates::new();
+        self.visits.set(self.visits.get() + 1);
         for class in graph.refinements(class, MAX_MEMBERS) {
             let facts = graph.facts(class);
             let members = graph.members(facts).take(2 * MAX_MEMBERS);
@@ -116,10 +168,12 @@ impl Choice {
                 [facts.lanes].into_iter().chain(members.clone().map(|member| graph.lanes(member)));
             let existing = lanes.find_map(|lanes| program.available(lanes, program[self.root].place));
             candidates.extend(existing.map(|existing| Candidate::Existing(existing, class)));
+            let room = if facts.is_literal { 1 } else { MAX_CANDIDATES.saturating_sub(candidates.len()) };
             if existing.is_none() || extractor.options.takes_worst() && is_top {
                 candidates.extend(
                     members
                         .filter(|&member| self.may_build(extractor, member, is_top))
+                        .take(room)
                         .map(Candidate::Member),
                 );
             } else if !is_top {
@@ -216,7 +270,12 @@ impl Choice {
     fn apply(&self, extractor: &mut Extractor, candidate: Candidate) -> Option<i64> {
         extractor.transaction.retire(&mut extractor.program, self.root);
         let mut above = smallvec::smallvec![extractor.graph.find(self.node)];
-        let replacement = self.build(extractor, candidate, &mut above, &mut { MAX_VISITS })?;
+        let replacement = self.build(
+            extractor,
+            candidate,
+            &mut above,
+            &mut Budget { visits: MAX_VISITS, cost: self.limit },
+        )?;
         let Extractor { program, transaction, .. } = extractor;
         transaction.settle(program, self.root, replacement);
         transaction.release_args(program, self.root, Reach::All);
@@ -230,21 +289,24 @@ impl Choice {
         extractor: &mut Extractor,
         candidate: Candidate,
         above: &mut SmallVec<[Id; 8]>,
-        visits: &mut u32,
+        budget: &mut Budget,
     ) -> Option<InstanceId> {
         let node = match candidate {
             Candidate::Existing(id, _) => return Some(id),
             Candidate::Member(member) => extractor.graph.node(member).clone(),
         };
+        if !node.args.is_empty() {
+            budget.spend(extractor.graph.heads()[node.head].price)?;
+        }
         let mut args = InstanceIds::new();
         for &class in &node.args {
-            let candidates = self.operand_candidates(extractor, class, above, visits)?;
+            let candidates = self.operand_candidates(extractor, class, above, budget)?;
             above.push(extractor.graph.find(class));
             let best = match candidates[..] {
                 [only] => Some(only),
-                _ => self.cheapest(extractor, &candidates, above, visits).map(|(_, best)| best),
+                _ => self.cheapest(extractor, &candidates, above, budget).map(|(_, best)| best),
             };
-            args.push(self.build(extractor, best?, above, visits)?);
+            args.push(self.build(extractor, best?, above, budget)?);
             above.pop();
         }
         Some(extractor.make(node.head, node.tag, &args, self.root))
@@ -255,9 +317,9 @@ impl Choice {
         extractor: &Extractor,
         class: Id,
         above: &[Id],
-        visits: &mut u32,
+        budget: &mut Budget,
     ) -> Option<Candidates> {
-        *visits = visits.checked_sub(1)?;
+        budget.visits = budget.visits.checked_sub(1)?;
         (!above.contains(&extractor.graph.find(class))).then(|| self.candidates_for(extractor, class, false))
     }
 
@@ -267,23 +329,28 @@ impl Choice {
         extractor: &Extractor,
         candidates: &[Candidate],
         above: &mut SmallVec<[Id; 8]>,
-        visits: &mut u32,
+        budget: &mut Budget,
     ) -> Option<(Cost, Candidate)> {
         let graph = &*extractor.graph;
+        let left = budget.cost;
         let mut cost = |candidate: Candidate| {
             let Candidate::Member(member) = candidate else { return Some(Cost::ZERO) };
             let mut total = graph.head(member).price;
             for &class in &graph.node(member).args {
-                let candidates = self.operand_candidates(extractor, class, above, visits)?;
+                budget.cost = left;
+                budget.spend(total)?;
+                let candidates = self.operand_candidates(extractor, class, above, budget)?;
                 above.push(graph.find(class));
-                let operand = self.cheapest(extractor, &candidates, above, visits);
+                let operand = self.cheapest(extractor, &candidates, above, budget);
                 above.pop();
                 total = total + operand?.0;
             }
             Some(total)
         };
         let priced = candidates.iter().filter_map(|&candidate| Some((cost(candidate)?, candidate)));
-        priced.min_by_key(|&(cost, candidate)| (cost, candidate.key(extractor)))
+        let best = priced.min_by_key(|&(cost, candidate)| (cost, candidate.key(extractor)));
+        budget.cost = left;
+        best
     }
 }
 
@@ -329,7 +396,7 @@ fn path(graph: &Graph, from: Id, is_end: impl Fn(Id) -> bool) -> Option<SmallVec
     let mut reached = SmallVec::<[(Id, Option<(usize, &Reason)>); 8]>::new();
     reached.push((from, None));
     let mut next = 0;
-    while let Some(&(node, _)) = reached.get(next).filter(|_| next < MAX_VISITS as usize / 4) {
+    while let Some(&(node, _)) = reached.get(next).filter(|_| next < MAX_VISITS as usize / 2) {
         for firing in graph.firings(node) {
             if is_end(firing.to) {
                 let back =

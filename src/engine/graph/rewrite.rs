@@ -12,37 +12,37 @@ use crate::engine::heads;
 use crate::engine::target::Prices;
 use crate::ir::{Effect, Type};
 
-/// At most this many rules fire for one op of the program. The next pass takes up what is left.
-const MAX_FIRINGS: u32 = 48;
-/// One rule is tried on this many combinations of members at most.
+/// Rules fire for one op of the program until they have made this many e-nodes. The next pass takes up what is left.
+const MAX_NODES: usize = 48;
+/// One rule is tried on this many combinations of members at most, or until it has this many results.
 const MAX_COMBINATIONS: usize = 16;
+const MAX_RESULTS: usize = 3;
 
 pub struct Rewriter<'r> {
     rules: &'r RuleSet,
     prices: &'r Prices<'r>,
     /// Whether rules also fire on the results of rules.
     chains: bool,
-    fuel: u32,
     /// The nodes that the rules have yet to see. Near ones come first, so that running out drops the far ones.
     pending: Vec<Id>,
     results: Vec<(&'r Rule, RuleKind, Expr)>,
-    /// How often `MAX_FIRINGS` was reached.
+    /// How often `MAX_NODES` was reached.
     pub exhausted: usize,
 }
 
 impl<'r> Rewriter<'r> {
     pub fn new(rules: &'r RuleSet, prices: &'r Prices<'r>, chains: bool) -> Self {
-        Rewriter { rules, prices, chains, fuel: 0, pending: Vec::new(), results: Vec::new(), exhausted: 0 }
+        Rewriter { rules, prices, chains, pending: Vec::new(), results: Vec::new(), exhausted: 0 }
     }
 
     /// Adds all that the rules make of `node`, and of their own results.
     pub fn saturate(&mut self, graph: &mut Graph, node: Id) -> Result<(), Bug> {
-        (graph.rewriting, self.fuel) = (node, MAX_FIRINGS);
+        graph.rewriting = node;
         self.pending.clear();
         self.fire(graph, node)?;
         let mut next = 0;
         while let Some(&node) = self.pending.get(next).filter(|_| self.chains) {
-            if self.fuel == 0 {
+            if self.pending.len() >= MAX_NODES {
                 self.exhausted += 1;
                 break;
             }
@@ -59,19 +59,19 @@ impl<'r> Rewriter<'r> {
         let attempt = Match::new(graph);
         let root = attempt.root(node);
         for rule in self.rules.rooted_at(root.op()) {
+            let most = self.results.len() + MAX_RESULTS;
             for _ in 0..MAX_COMBINATIONS {
                 if let Some(result) = (rule.apply)(root) {
                     let kind = if attempt.is_refined() { RuleKind::Refinement } else { rule.kind };
                     self.results.push((rule, kind, result));
                 }
-                if !attempt.advance() {
+                if !attempt.advance() || self.results.len() == most {
                     break;
                 }
             }
             attempt.restart();
         }
         while let Some((rule, kind, mut result)) = self.results.pop() {
-            self.fuel = self.fuel.saturating_sub(1);
             let reason = Reason { rule: rule.name, detail: result.detail.take() };
             let to = self.add(graph, result, node, rule)?;
             let (old, new) = (graph.head(node).ty, graph.head(to).ty);

@@ -41,7 +41,7 @@ impl Pick {
         self.holder == Self::HOLES
     }
 
-    /// Whether `other` will do where this is wanted.
+    /// Whether `other` will do where this is needed.
     pub fn accepts(self, other: Pick) -> bool {
         self.is_hole() || self == other
     }

@@ -15,7 +15,7 @@ const MAX_SUGGESTIONS: usize = 3;
 type Dims = SmallVec<[Dim; 4]>;
 
 impl Search<'_> {
-    /// A broadcast of something smaller, where the wanted lanes repeat along some dimensions.
+    /// A broadcast of something smaller, where the needed lanes repeat along some dimensions.
     pub(super) fn repeated(&mut self, goal: Goal, limit: Cost) -> Option<Plan> {
         let mut stride = goal.picks.len();
         let may_repeat = |&size: &u32| {
@@ -145,7 +145,9 @@ fn without_repeats(picks: &[Pick], width: usize, size: usize) -> Option<Picks> {
         let start = once.len();
         once.extend_from_slice(&block[..width]);
         for row in block.chunks(width).skip(1) {
-            once[start..].iter_mut().zip(row).all(|(pick, &other)| pick.unify(other)).then_some(())?;
+            if !once[start..].iter_mut().zip(row).all(|(pick, &other)| pick.unify(other)) {
+                return None;
+            }
         }
     }
     Some(once)

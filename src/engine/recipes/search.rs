@@ -80,7 +80,7 @@ impl Best {
     }
 }
 
-/// What a value is wanted for. The wider strategies seldom pay below the top, so they stay there.
+/// What a value is needed for. The wider strategies seldom pay below the top, so they stay there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     Result,

@@ -9,7 +9,7 @@ use crate::engine::lanes::TABLE_LANES;
 use crate::engine::target::Cost;
 use crate::ir::{Dim, Op, Position, Type};
 
-/// A holder is reshaped as a whole only if it has at most this many lanes for each that is wanted.
+/// A holder is reshaped as a whole only if it has at most this many lanes for each that is needed.
 const MAX_WASTE: usize = 64;
 
 /// A row of one of the vectors that a tree of shuffles starts from.
@@ -220,10 +220,10 @@ impl Search<'_> {
         let width = goal.picks.len() / rows.len();
         let mut picks = Picks::new();
         for &at in group {
-            let wanted = &goal.picks[at as usize * width..][..width];
-            let serves = |row: &[Pick]| wanted.iter().zip(row).all(|(pick, &other)| pick.accepts(other));
+            let needed = &goal.picks[at as usize * width..][..width];
+            let serves = |row: &[Pick]| needed.iter().zip(row).all(|(pick, &other)| pick.accepts(other));
             let row = picks.chunks(width).take(TABLE_LANES as usize).position(serves).unwrap_or_else(|| {
-                picks.extend_from_slice(wanted);
+                picks.extend_from_slice(needed);
                 picks.len() / width - 1
             });
             rows[at as usize] = Some(Row { leaf, row: row as u32 });
@@ -271,10 +271,10 @@ impl Search<'_> {
         let split = low.ty.sample_shape()[0] as usize;
         // Only a 1-D shuffle lowers with -1 in its mask.
         let hole = if like.rank() == 1 { Position::POISON } else { 0 };
-        let index = |(at, &wanted): (usize, &Option<Row>)| {
-            let Some(Row { leaf, row }) = wanted else { return hole };
+        let index = |(at, &needed): (usize, &Option<Row>)| {
+            let Some(Row { leaf, row }) = needed else { return hole };
             let place = || {
-                if held.get(at) == Some(&wanted) { at } else { held.partition_point(|&other| other < wanted) }
+                if held.get(at) == Some(&needed) { at } else { held.partition_point(|&other| other < needed) }
             };
             let (leaves, before, start) =
                 if leaf < middle { (left, 0, 0) } else { (right, halves.0.len(), split) };

@@ -99,7 +99,9 @@ fn entries<'a>(spec: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
 
 fn leading_number(text: &str) -> Option<u32> {
     let digits = text.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
-    digits.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
+    if !digits.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     u32::try_from(number::word(digits)?).ok().filter(|&bits| bits > 0)
 }
 

@@ -56,12 +56,16 @@ pub fn read_part(text: String, first: usize, is_last: bool) -> Option<(Ir, Sourc
     let mut reader = Reader::new(&text);
     reader.ops_before(usize::MAX).ok()?;
     let (function, surroundings) = reader.first_function?;
-    (reader.source.ops[function.index()].start as usize == first).then_some(())?;
+    if reader.source.ops[function.index()].start as usize != first {
+        return None;
+    }
     if is_last {
         reader.finish().ok().filter(|()| !reader.has_late_data_layout(function))?;
     } else {
         let is_at_rest = reader.frame.is_plain() && !reader.cursor.is_mid_phrase();
-        (is_at_rest && reader.surroundings() == surroundings).then_some(())?;
+        if !(is_at_rest && reader.surroundings() == surroundings) {
+            return None;
+        }
         reader.settle_names().ok()?;
     }
     reader.assign_data_layouts();

@@ -5,6 +5,7 @@
 //! of its inputs. `seeds` lists them. From each, `search` goes back through the region, at any depth, and then forward
 //! to decide where the new layout starts.
 
+mod inputs;
 mod operands;
 mod region;
 mod search;

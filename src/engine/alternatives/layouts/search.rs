@@ -14,6 +14,7 @@ use crate::engine::graph::{RuleInfo, RuleKind};
 use crate::engine::heads::Head;
 use crate::engine::lanes::{Lane, LaneList, Lanes};
 use crate::engine::program::{InstanceId, InstanceIds, Reach};
+use crate::ir::Type;
 
 /// After this many searches have gone through an op, later ones stop at it. That keeps their time linear.
 const MAX_VISITS: u8 = 6;
@@ -31,6 +32,20 @@ pub struct Seed {
     pub roots: SmallVec<[(InstanceId, Lanes); 2]>,
     /// Each value to compute, by a source that stands in for it and by the lanes that it is to hold.
     pub results: SmallVec<[(Lanes, Lanes); 2]>,
+}
+
+impl Seed {
+    /// Adds a value to compute, and returns the source that stands in for it.
+    pub fn result(&mut self, extractor: &mut Extractor, ty: Type, lanes: &[Lane]) -> Lanes {
+        let store = extractor.graph.tables_mut().1;
+        self.results.push((store.source(ty), store.listed(ty, lanes)));
+        self.results[self.results.len() - 1].0
+    }
+
+    pub fn root(&mut self, extractor: &mut Extractor, root: InstanceId, lanes: &[Lane]) {
+        let ty = extractor.ty(root);
+        self.roots.push((root, extractor.graph.tables_mut().1.listed(ty, lanes)));
+    }
 }
 
 /// Some lanes that are needed in a certain arrangement.
