@@ -208,9 +208,13 @@ impl<'a> Reader<'a> {
                 }
                 Token::Word if takes_parameters(self.cursor.slice()) => {
                     self.cursor.bump();
-                    if self.cursor.start() == self.cursor.passed
-                        && !self.text[self.cursor.passed..].starts_with("<%")
-                    {
+                    if self.text[self.cursor.passed..].starts_with("<%") {
+                        // Only this name tells the word from a type, so it cannot start the next op.
+                        self.cursor.bump();
+                        if self.cursor.token == Token::Value {
+                            op.has_new_names |= !self.header_name(&op)?.is_operand();
+                        }
+                    } else if self.cursor.start() == self.cursor.passed {
                         self.skip_angled()?;
                     }
                 }

@@ -208,3 +208,12 @@ fn an_opaque_op_is_described_without_names_or_aliases() {
     assert_eq!(symbols(EVERY_OP), symbols(EVERY_OP_GENERIC));
     assert_eq!(symbols("func.func private @a()\nmodule { llvm.func @\"b c\"() { llvm.return } }"), ["b c"]);
 }
+
+#[test]
+fn a_name_in_angle_brackets_after_the_word_of_a_type_starts_no_op() {
+    let module = parse("func.func @f() -> vector<%v = arith.constant true\nx.end");
+    assert_eq!(module.to_string(), "func.func @f() -> vector<%v = arith.constant true\nx.end");
+    let mut rewritten = module.clone();
+    crate::Canonicalizer::new().run(&mut rewritten).unwrap();
+    assert_eq!(rewritten.to_string(), module.to_string());
+}
