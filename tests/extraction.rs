@@ -180,7 +180,8 @@ fn explanations_name_each_changed_value_in_source_order() {
 fn the_picture_marks_the_chosen_term_and_keeps_text_as_text() {
     let text = r#"func.func @f(%v: vector<2x!acme.t<"a\\b&c">>) -> !acme.t<"a\\b&c"> {
       %s = vector.shuffle %v, %v [1, 0] : vector<2x!acme.t<"a\\b&c">>, vector<2x!acme.t<"a\\b&c">>
-      %r = vector.extract %s[0] : !acme.t<"a\\b&c"> from vector<2x!acme.t<"a\\b&c">>
+      %zero = arith.constant 0 : index
+      %r = vector.extract %s[%zero] : !acme.t<"a\\b&c"> from vector<2x!acme.t<"a\\b&c">>
       return %r : !acme.t<"a\\b&c">
     }"#;
     let dot = Canonicalizer::new().dot(true).run(&mut Module::parse(text).unwrap()).unwrap().dot.unwrap();

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use egg::Id;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::log::{Alternative, Change, Log};
@@ -429,8 +429,16 @@ impl<'a> Extractor<'a> {
     pub fn take_picture(&mut self) {
         if self.options.pictures {
             let mut picture = Picture::of(self.graph);
+            // A value from outside always counts as live, so its users decide.
+            let program = &self.program;
+            let is_kept = |id: InstanceId| program[id].state.is_live && program[id].kind != Kind::Outside;
+            let mut used = FxHashSet::default();
+            for &(id, _) in &self.window {
+                used.extend(program.args(id).filter(|_| is_kept(id)));
+                used.extend(Some(program.current(id)).filter(|&now| now != id && program[now].state.is_live));
+            }
             for &(id, node) in &self.window {
-                picture.nodes[usize::from(node)].is_chosen |= self.program[id].state.is_live;
+                picture.nodes[usize::from(node)].is_chosen |= is_kept(id) || used.contains(&id);
                 picture.nodes[usize::from(node)].values.extend(self.program[id].value);
             }
             self.log.pictures.push(picture);
