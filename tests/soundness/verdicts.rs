@@ -226,3 +226,13 @@ fn a_statement_does_not_become_a_terminator_when_the_op_after_it_goes() {
     let verdict = verdict(&with("%dead = vector.vscale"), &with(""));
     assert!(matches!(verdict, Verdict::Proved | Verdict::Tested { .. }), "{verdict}");
 }
+
+#[test]
+fn a_result_that_loses_its_only_typed_use_is_not_wrong() {
+    let check = |rest: &str| {
+        let start = "%p = ub.poison : vector<4xi32>\n%s = arith.unheard_of %v, %p\n";
+        format!("{start}{rest}\n%r = arith.constant 0 : i32")
+    };
+    let before = check("%t = arith.maxsi %s, %s : vector<4xi32>\nacme.use %t");
+    assert_unknown(between("%v: vector<4xi32>", "i32", &before, &check("acme.use %s")), "has no type");
+}

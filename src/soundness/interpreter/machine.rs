@@ -177,7 +177,9 @@ impl<'a> Machine<'a> {
             let datum = if is_definite || self.evaluator.symbols.is_some() {
                 Datum::Untyped(key((arguments, number)))
             } else {
-                Datum::Array(self.evaluator.layout(ty.unwrap_or_else(Type::index))?.splat(Lane::Poison))
+                // The other program may have a use that shows the type, so none is made up here.
+                let ty = ty.ok_or(Stop::Unknown("a result that may be poison has no type"))?;
+                Datum::Array(self.evaluator.layout(ty)?.splat(Lane::Poison))
             };
             self.define(value, Held { datum, guessed: true })?;
         }
