@@ -1,6 +1,9 @@
 //! Canonicalizes and folds MLIR's vector dialect in an e-graph.
 
 mod canonicalizer;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod demands;
 mod engine;
 mod error;
@@ -9,6 +12,7 @@ mod ir;
 mod limits;
 mod module;
 mod ops;
+mod options;
 mod parallel;
 mod report;
 #[path = "../rewrites/mod.rs"]
@@ -17,6 +21,7 @@ pub mod soundness;
 #[cfg(feature = "spirv")]
 mod spirv;
 mod text;
+mod threads;
 mod unroll;
 mod verify;
 
@@ -29,10 +34,12 @@ pub use ir::{
 };
 pub use module::{BlockRef, Builder, Module, OpRef};
 pub use ops::TypeError;
+pub use options::{OptionError, OptionInfo, OptionKind};
 pub use report::{Alternative, Explanation, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
 pub use text::without_comments;
+pub use threads::Threads;
 pub use verify::Problem;
 
 /// Canonicalizes MLIR text with the default options.

@@ -3,13 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use lanefold::{Canonicalizer, Llvm, Op, Spirv};
 
-use crate::pipeline::Pipeline;
+use super::engine::Engine;
+use super::pipeline::Pipeline;
 
 /// Canonicalizes and folds MLIR's vector dialect and SPIR-V's composites. What it does not rewrite stays byte for byte.
 #[derive(Parser)]
@@ -26,9 +25,9 @@ pub enum Command {
     /// Check files without changing them
     Verify(Inputs),
     /// Check that AFTER refines BEFORE, function by function
-    Check(crate::check::Check),
+    Check(super::check::Check),
     /// Look for programs on which lanefold, or another folder, fails
-    Fuzz(crate::fuzz::Fuzz),
+    Fuzz(super::fuzz::Fuzz),
     /// Print a script that completes this command in a shell
     Completions { shell: Shell },
 }
@@ -93,67 +92,6 @@ impl Filter {
     }
 }
 
-/// The options of the [`Canonicalizer`].
-#[derive(clap::Args)]
-#[command(next_help_heading = "Rewriting")]
-pub struct Engine {
-    /// What the output is for, which sets the costs and the ops that may be introduced
-    #[arg(long, value_enum, default_value_t)]
-    target: TargetName,
-    /// Introduce no op of this name, such as vector.transpose
-    #[arg(long, value_name = "OP", value_delimiter = ',', value_parser = op_name)]
-    forbid: Vec<String>,
-    /// Apply one folding step to each op
-    #[arg(long)]
-    single_fold: bool,
-    /// Fully unroll the loops over lanes that run at most this often [default: 256]
-    #[arg(long, value_name = "MAX_TRIPS", num_args = 0..=1, require_equals = true, default_missing_value = "256")]
-    unroll: Option<usize>,
-    /// Check types and dominance after each change, and name the rule at fault
-    #[arg(long)]
-    verify_each: bool,
-    /// Leave out a rule of --list-rules
-    #[arg(long, value_name = "NAME", value_delimiter = ',', hide_possible_values = true)]
-    #[arg(value_parser = rule_names())]
-    disable_rule: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum TargetName {
-    /// The smallest IR
-    #[default]
-    Generic,
-    /// Code on its way to the LLVM back end
-    Llvm,
-    /// MLIR on its way to SPIR-V
-    Spirv,
-}
-
-impl Engine {
-    pub fn canonicalizer(&self) -> Canonicalizer {
-        let mut canonicalizer =
-            Canonicalizer::new().single_fold(self.single_fold).verify_each(self.verify_each);
-        canonicalizer = self.forbid.iter().fold(canonicalizer, Canonicalizer::forbid);
-        canonicalizer = self.disable_rule.iter().fold(canonicalizer, Canonicalizer::disable_rule);
-        canonicalizer = self.unroll.into_iter().fold(canonicalizer, Canonicalizer::unroll);
-        match self.target {
-            TargetName::Generic => canonicalizer,
-            TargetName::Llvm => canonicalizer.target(Llvm),
-            TargetName::Spirv => canonicalizer.target(Spirv),
-        }
-    }
-}
-
-fn rule_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Canonicalizer::new().rules().map(|rule| rule.name))
-}
-
-/// The full name of a modelled op, which may be given without `vector.`.
-fn op_name(name: &str) -> Result<String, &'static str> {
-    let known = Op::names().find(|&known| known == name || known.strip_prefix("vector.") == Some(name));
-    known.map(str::to_owned).ok_or("lanefold introduces no op of this name")
-}
-
 /// What to tell besides the result.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -185,9 +123,8 @@ pub enum StatsFormat {
 const AS_IN_MLIR_OPT: &str = "For RUN lines";
 
 impl Args {
-    /// The arguments of this process. Bad usage ends it with status 2.
-    pub fn from_command_line() -> Self {
-        let mut words: Vec<OsString> = std::env::args_os().collect();
+    /// Reads a command line. Bad usage ends the process with status 2.
+    pub fn from_command_line(mut words: Vec<OsString>) -> Self {
         words.iter_mut().skip(1).take_while(|word| *word != "--").for_each(double_dash);
         let args = Args::parse_from(words);
         let Filter { inputs, in_place, diff, .. } = &args.filter;

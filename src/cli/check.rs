@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueHint;
-use lanefold::Module;
-use lanefold::soundness::{Checked, Checker, Verdict};
 use rayon::prelude::*;
 
-use crate::diagnostic::Diagnostic;
-use crate::fuzz::counted;
-use crate::input::Input;
-use crate::{output, split};
+use super::diagnostic::Diagnostic;
+use super::fuzz::counted;
+use super::input::Input;
+use super::{output, split};
+use crate::Module;
+use crate::soundness::{Checked, Checker, Verdict};
 
 const UNKNOWN_STATUS: u8 = 3;
 

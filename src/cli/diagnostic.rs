@@ -22,7 +22,7 @@ impl Diagnostic {
     }
 
     /// A library error about the module that starts `offset` bytes into the `text` of the file `name`.
-    pub fn in_text(name: &str, text: &str, offset: usize, error: &lanefold::Error) -> Self {
+    pub fn in_text(name: &str, text: &str, offset: usize, error: &crate::Error) -> Self {
         match error.span().map(|span| span.range()) {
             Some(range) => Self::at(name, text, offset + range.start..offset + range.end, error),
             None => Self::new(name, error),

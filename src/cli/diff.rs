@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag};
 
-use crate::input::Input;
+use super::input::Input;
 
 const CONTEXT_LINES: usize = 3;
 

@@ -3,22 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanefold::{Canonicalizer, Module};
 use rayon::prelude::*;
 
-use crate::args::{Filter, Inputs};
-use crate::diagnostic::Diagnostic;
-use crate::input::Input;
-use crate::progress::Progress;
-use crate::{diff, output, reports, split};
+use super::args::{Filter, Inputs};
+use super::diagnostic::Diagnostic;
+use super::input::Input;
+use super::progress::Progress;
+use super::{diff, output, reports, split};
+use crate::{Canonicalizer, Module};
 
 pub fn canonicalize(args: &Filter) -> Result<ExitCode, Diagnostic> {
-    let canonicalizer =
-        args.engine.canonicalizer().explain(args.reports.explain).dot(args.reports.dot.is_some());
+    let canonicalizer = args.engine.0.clone().explain(args.reports.explain).dot(args.reports.dot.is_some());
     let canonicalizer = args.reports.dot_value.iter().fold(canonicalizer, Canonicalizer::dot_value);
     #[cfg(unix)]
     if args.in_place || args.output.iter().chain(&args.reports.dot).any(|path| path != "-") {
-        crate::signals::watch();
+        super::signals::watch();
     }
     each_input(&args.inputs, |path, input| {
         let pieces = canonical(input, args, &canonicalizer)?;
@@ -43,7 +42,7 @@ pub fn verify(inputs: &Inputs) -> Result<ExitCode, Diagnostic> {
     each_input(inputs, |_, input| {
         #[cfg(feature = "spirv")]
         if input.is_spirv() {
-            return crate::spirv::verify(input).map(|()| None);
+            return super::spirv::verify(input).map(|()| None);
         }
         split::each_module(&input.name, input.text()?, inputs.split_input_file, |text| {
             Module::verify_text(input.share(text))
@@ -60,12 +59,12 @@ fn canonical(
 ) -> Result<Vec<Vec<u8>>, Diagnostic> {
     #[cfg(feature = "spirv")]
     if input.is_spirv() {
-        return Ok(vec![crate::spirv::canonical(input, args, canonicalizer)?]);
+        return Ok(vec![super::spirv::canonical(input, args, canonicalizer)?]);
     }
     let text = input.text()?;
     let runs = split::each_module(&input.name, text, args.inputs.split_input_file, |text| {
         let (output, report) = canonicalizer.run_text(input.share(text))?;
-        let output = if args.drops_comments() { lanefold::without_comments(&output) } else { output };
+        let output = if args.drops_comments() { crate::without_comments(&output) } else { output };
         Ok((output, (text.len(), report)))
     })?;
     let (mut modules, reports): (Vec<_>, Vec<_>) = runs.into_iter().unzip();

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use clap::ValueHint;
 use indicatif::{ProgressBar, ProgressStyle};
-use lanefold::soundness::{Finding, Fuzzer, Summary};
 
-use crate::diagnostic::Diagnostic;
-use crate::output;
+use super::diagnostic::Diagnostic;
+use super::output;
+use crate::soundness::{Finding, Fuzzer, Summary};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 1 if it finds anything. It stops early after 100 failures or a hang.")]

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::string::FromUtf8Error;
 use std::sync::Arc;
 
-use lanefold::Module;
-
-use crate::diagnostic::Diagnostic;
+use super::diagnostic::Diagnostic;
+use crate::Module;
 
 /// The contents of one input.
 pub struct Input {

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
+use super::diagnostic::Diagnostic;
 
 /// Linux follows no more either.
 const MAX_LINKS: usize = 40;
@@ -68,7 +68,7 @@ fn descriptor(folder: &Path, path: &Path) -> Option<io::Result<File>> {
 
 fn replace(folder: &Path, path: &Path, old: Option<Metadata>, pieces: &[impl AsRef<[u8]>]) -> io::Result<()> {
     #[cfg(unix)]
-    let _signals = crate::signals::hold();
+    let _signals = super::signals::hold();
     let new = tempfile::Builder::new().prefix(".lanefold").make_in(folder, |path| File::create_new(path))?;
     old.map_or(Ok(()), |old| inherit(new.as_file(), &old))?;
     write_to(new.as_file(), pieces)?;

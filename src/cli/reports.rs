@@ -5,11 +5,10 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::ExitCode;
 
-use lanefold::{Canonicalizer, Report};
-
-use crate::args::{Reports, StatsFormat};
-use crate::diagnostic::Diagnostic;
-use crate::output;
+use super::args::{Reports, StatsFormat};
+use super::diagnostic::Diagnostic;
+use super::output;
+use crate::{Canonicalizer, Report};
 
 /// Prints what `args` asks for. Each report comes with the length of its module, which follow each other in `text`.
 pub fn print(args: &Reports, name: &str, text: &str, reports: &[(usize, Report)]) -> Result<(), Diagnostic> {
@@ -42,7 +41,7 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
                 continue;
             };
             let source = lines.get(line - 1).map_or("", |source| source.trim());
-            let source = &source[..source.floor_char_boundary(crate::diagnostic::SHOWN_CHARACTERS)];
+            let source = &source[..source.floor_char_boundary(super::diagnostic::SHOWN_CHARACTERS)];
             _ = writeln!(
                 out,
                 "{name}:{line}:{column}: note: {explanation}\n    {source}\n    rules: {rules}"

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use lanefold::Error;
 use rayon::prelude::*;
 
-use crate::diagnostic::Diagnostic;
-use crate::progress::Progress;
+use super::diagnostic::Diagnostic;
+use super::progress::Progress;
+use crate::Error;
 
 const SEPARATOR: &str = "// -----";
 /// Starting threads takes about as long as canonicalizing this much.

@@ -67,6 +67,24 @@ impl Canonicalizer {
         let (output, report) = pipeline::run(self, swap_if(is_swapped(words), words.into()))?;
         Ok((swap_if(is_swapped(words), output).into_owned(), report))
     }
+
+    /// [`run_spirv`](Self::run_spirv) on the bytes of a file.
+    ///
+    /// ```
+    /// let refused = lanefold::Canonicalizer::new().run_spirv_bytes(&[3, 2, 0x23, 7, 0]).unwrap_err();
+    /// assert_eq!(refused.to_string(), "word 1: the module ends inside a word");
+    /// ```
+    pub fn run_spirv_bytes(&self, bytes: &[u8]) -> Result<(Vec<u8>, Report), SpirvError> {
+        let (words, report) = self.run_spirv(&words_of(bytes)?)?;
+        Ok((words.into_iter().flat_map(u32::to_le_bytes).collect(), report))
+    }
+}
+
+pub(crate) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, SpirvError> {
+    match bytes.as_chunks() {
+        (words, []) => Ok(words.iter().copied().map(u32::from_le_bytes).collect()),
+        (words, _) => Err(SpirvError::malformed(words.len(), "the module ends inside a word")),
+    }
 }
 
 fn is_swapped(words: &[u32]) -> bool {

@@ -97,7 +97,7 @@ impl Loop {
         let by_inner = || inner.iter().flat_map(|&block| declared(program, block));
         let own = usize::from(self.continue_target != self.header);
         by_inner().all(|block| block != self.header && block != self.merge)
-            && by_inner().count() + own == inner.iter().map(|&block| declarations[block]).sum()
+            && by_inner().count() + own == inner.iter().map(|&block| declarations[block]).sum::<usize>()
     }
 
     fn walk_spine(&self, program: &Program) -> Option<Vec<usize>> {
