@@ -39,7 +39,7 @@ pub struct Canonicalizer {
     /// Good for this target and these forbidden ops alone.
     memory: Arc<Memory>,
     forbidden: Vec<String>,
-    single_fold: bool,
+    pub(crate) single_fold: bool,
     pub(crate) max_trips: Option<usize>,
     verify_each: bool,
     explain: bool,

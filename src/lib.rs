@@ -10,6 +10,7 @@ mod error;
 mod fold;
 mod ir;
 mod limits;
+pub mod mirror;
 mod module;
 mod ops;
 mod options;
@@ -38,7 +39,7 @@ pub use options::{OptionError, OptionInfo, OptionKind};
 pub use report::{Alternative, Explanation, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
-pub use text::without_comments;
+pub use text::{text_of, without_comments};
 pub use threads::Threads;
 pub use verify::Problem;
 

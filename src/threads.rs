@@ -1,6 +1,7 @@
 //! Keeps a run to the threads that the program around it allows.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,8 +19,8 @@ const BYTES_PER_OP: usize = 16;
 /// ```
 /// use lanefold::{Canonicalizer, Threads};
 ///
-/// let (canonicalizer, text) = (Canonicalizer::new(), "%unused = vector.vscale".to_owned());
-/// let (folded, _) = Threads::at_most(2).for_bytes(&canonicalizer, text.len(), || canonicalizer.run_text(text))?;
+/// let text = "%unused = vector.vscale".to_owned();
+/// let (folded, _) = Threads::at_most(2).for_bytes(&Canonicalizer::new(), text.len(), |it| it.run_text(text))?;
 /// assert_eq!(folded, "");
 /// # Ok::<(), lanefold::Error>(())
 /// ```
@@ -27,47 +28,41 @@ const BYTES_PER_OP: usize = 16;
 pub struct Threads(usize);
 
 impl Threads {
-    /// 0, the default, stands for `RAYON_NUM_THREADS` or else one for each core. With 1 no thread is started:
-    /// the calling thread becomes a rayon pool of its own, and stays one.
+    /// 0, the default, stands for `RAYON_NUM_THREADS` or else one for each core. With 1 no thread is started.
     pub fn at_most(count: usize) -> Self {
         Threads(count)
     }
 
     /// Does `work` on these threads.
-    pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
+    pub fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> T {
         match self.pool() {
             Some(pool) => pool.install(work),
-            None => {
-                if rayon::current_thread_index().is_none() {
-                    // The pool must outlive all use of the thread.
-                    std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
-                }
-                let result = work();
-                // No other thread would take up what it has left for later, such as freeing a module.
-                while rayon::yield_local() == Some(rayon::Yield::Executed) {}
-                result
-            }
+            None => on_this_thread(work),
         }
     }
 
     /// Does the `work` of a `canonicalizer` on an input of so many `bytes`. A small one needs no pool, and is
     /// spared the time that it takes to wake one.
-    pub fn for_bytes<T: Send>(
+    pub fn for_bytes<T: Send + 'static>(
         self,
         canonicalizer: &Canonicalizer,
         bytes: usize,
-        work: impl FnOnce() -> T + Send,
+        work: impl FnOnce(&Canonicalizer) -> T + Send + 'static,
     ) -> T {
         self.for_ops(canonicalizer, bytes / BYTES_PER_OP, work)
     }
 
-    pub(crate) fn for_ops<T: Send>(
+    pub(crate) fn for_ops<T: Send + 'static>(
         self,
         canonicalizer: &Canonicalizer,
         ops: usize,
-        work: impl FnOnce() -> T + Send,
+        work: impl FnOnce(&Canonicalizer) -> T + Send + 'static,
     ) -> T {
-        if ops < SMALL_OPS && canonicalizer.max_trips.is_none() { work() } else { self.run(work) }
+        if ops < SMALL_OPS && canonicalizer.max_trips.is_none() {
+            return work(canonicalizer);
+        }
+        let canonicalizer = canonicalizer.clone();
+        self.run(move || work(&canonicalizer))
     }
 
     /// `None` if the calling thread must do, by choice or because no other can be started.
@@ -86,5 +81,34 @@ impl Threads {
         let pool = Arc::new(ThreadPoolBuilder::new().num_threads(self.0).build().ok()?);
         pools.push((key, Arc::clone(&pool)));
         Some(pool)
+    }
+}
+
+/// Lends the calling thread to a pool of one, until that is out of work. Rayon's `use_current_thread` would leak it.
+fn on_this_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let mut worker = None;
+    let pool = ThreadPoolBuilder::new().num_threads(1).spawn_handler(|it| Ok(_ = worker.insert(it))).build();
+    // A thread of one of the caller's own pools cannot join another.
+    let (Ok(pool), Some(worker), None) = (pool, worker, rayon::current_thread_index()) else { return work() };
+    let (sender, receiver) = mpsc::channel();
+    pool.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
+    drop(pool);
+    worker.run();
+    receiver.recv().expect("a pool does its jobs before it ends").unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::prelude::*;
+
+    use super::Threads;
+
+    #[test]
+    fn work_keeps_to_its_threads() {
+        let caller = std::thread::current().id();
+        let stays = move || (0..1000).into_par_iter().all(|_| std::thread::current().id() == caller);
+        assert!(Threads::at_most(1).run(stays) && rayon::current_thread_index().is_none());
+        assert_eq!(Threads::at_most(3).run(rayon::current_num_threads), 3);
+        assert!(std::panic::catch_unwind(|| Threads::at_most(1).run(|| panic!("on purpose"))).is_err());
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::diagnostic::Diagnostic;
 use crate::Module;
+use crate::text::bytes::{BYTECODE_MAGIC, text_of};
 
 /// The contents of one input.
 pub struct Input {
@@ -16,7 +17,6 @@ pub struct Input {
     contents: Result<Arc<String>, FromUtf8Error>,
 }
 
-const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 impl Input {
@@ -65,18 +65,18 @@ impl Input {
 
     /// The contents as MLIR text.
     pub fn text(&self) -> Result<&str, Diagnostic> {
-        if self.bytes().starts_with(BYTECODE_MAGIC) {
-            let advice = "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`";
-            return Err(Diagnostic::new(&self.name, advice));
-        }
         self.refuse_spirv(if cfg!(feature = "spirv") {
             "convert it to binary with `spirv-as FILE -o FILE.spv`"
         } else {
             "this lanefold was built without the feature `spirv`"
         })?;
-        self.contents.as_ref().map(|text| text.as_str()).map_err(|error| {
-            let (at, shown) = (error.utf8_error().valid_up_to(), String::from_utf8_lossy(self.bytes()));
-            Diagnostic::at(&self.name, &shown, at..at, "the input is not valid UTF-8")
+        let text = self.contents.as_ref().map(|text| text.as_str()).or_else(|_| text_of(self.bytes()));
+        text.map_err(|error| {
+            if self.bytes().starts_with(BYTECODE_MAGIC) {
+                Diagnostic::new(&self.name, error)
+            } else {
+                Diagnostic::in_text(&self.name, &String::from_utf8_lossy(self.bytes()), 0, &error)
+            }
         })
     }
 }

@@ -15,7 +15,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(super) fn of(op: &Op) -> Self {
+    pub(crate) fn of(op: &Op) -> Self {
         Counts { ops: 1, moves: usize::from(op.is_move()) }
     }
 }

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Form, Module};
+use super::{Module, Reach};
 use crate::error::Error;
-use crate::ir::{BlockId, Constant, Dim, Ir, Lanewise, Op, OpId, Position, RegionId, Signature, Type, Value};
-use crate::limits;
+use crate::ir::{BlockId, Constant, Dim, Ir, Lanewise, Op, OpId, Position, Signature, Type, Value};
 use crate::ops::{self, Dims, TypeError};
 use crate::text::{self, Description, Descriptions, Known, declared_layout};
 use crate::verify::Problem;
@@ -38,8 +37,7 @@ pub struct Builder {
     ir: Ir,
     descriptions: Descriptions,
     block: BlockId,
-    /// For each region: how many are around it, and the least such depth of a value that is used in it.
-    depths: Vec<(u32, u32)>,
+    reach: Reach,
     valid_types: FxHashSet<Type>,
     symbols: FxHashSet<Box<str>>,
     operand_types: Vec<Type>,
@@ -51,7 +49,7 @@ impl Default for Builder {
             ir: Ir::default(),
             descriptions: Descriptions::default(),
             block: Ir::TOP_BLOCK,
-            depths: vec![(0, 0)],
+            reach: Reach::default(),
             valid_types: FxHashSet::default(),
             symbols: FxHashSet::default(),
             operand_types: Vec::new(),
@@ -134,16 +132,7 @@ impl Builder {
             _ => return Err(refusal(self.ir[op].op.name(), "it takes no more regions")),
         };
         self.require_types(&name, arguments)?;
-        let depth = self.depths[self.ir[self.ir[op].block].region.index()].0 + 1;
-        if u64::from(depth) > limits::REGION_DEPTH.most {
-            return Err(Error::Limit {
-                what: limits::REGION_DEPTH.what,
-                limit: limits::REGION_DEPTH.most,
-                span: None,
-            });
-        }
-        self.depths.push((depth, depth));
-        let region = self.ir.add_region(Some(op), Known::about(&name).traits);
+        let region = self.reach.add_region(&mut self.ir, op, Known::about(&name).traits)?;
         if let Some(Description::Other { attributes, .. }) = self.descriptions.get(&op) {
             self.ir[region].data_layout = declared_layout(attributes, self.ir[region].data_layout);
         }
@@ -207,24 +196,13 @@ impl Builder {
 
     /// The module, if each use is dominated by its definition.
     pub fn finish(mut self) -> Result<Module, Error> {
-        // A region comes after the one around it.
-        for (at, region) in (0..self.ir.regions.len()).map(|at| (at, RegionId::new(at))).rev() {
-            let ((depth, reach), Some(parent)) = (self.depths[at], self.ir[region].parent) else { continue };
-            self.ir[region].traits.captures |=
-                reach < depth && !Known::about(self.descriptions[&parent].name()).is_isolated;
-            let outer = &mut self.depths[self.ir[self.ir[parent].block].region.index()].1;
-            *outer = reach.min(*outer);
-        }
-        let module = Module { ir: self.ir, form: Form::Built(self.descriptions) };
+        self.reach.settle(&mut self.ir, |op, _| Known::about(self.descriptions[&op].name()).is_isolated);
+        let module = Module::built(self.ir, self.descriptions);
         module.verify().map(|()| module)
     }
 
     fn append(&mut self, op: Op, operands: &[Value], results: &[Type]) -> OpId {
-        let region = self.ir[self.block].region.index();
-        for &operand in operands {
-            let depth = self.depths[self.ir[self.ir.home(operand)].region.index()].0;
-            self.depths[region].1 = self.depths[region].1.min(depth);
-        }
+        operands.iter().for_each(|&operand| self.reach.note_use(&self.ir, self.block, operand));
         self.ir.append(self.block, op, operands.into(), results.iter().copied().map(Some))
     }
 

@@ -1,6 +1,7 @@
 //! A module: the IR, and what it takes to write it. It is parsed from text or built op by op.
 
 mod builder;
+mod reach;
 mod view;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use crate::text::{self, Description, Descriptions, Part, Parts, Source};
 use crate::verify::{self, Fault};
 
 pub use builder::Builder;
+pub(crate) use reach::Reach;
 pub use view::{BlockRef, OpRef};
 
 /// An MLIR module. One that was parsed prints as its text, apart from what has been rewritten.
@@ -55,6 +57,10 @@ impl Module {
 
     pub(crate) fn of_text(ir: Ir, source: Source) -> Self {
         Module { ir, form: Form::Text(Box::new(source)) }
+    }
+
+    pub(crate) fn built(ir: Ir, descriptions: Descriptions) -> Self {
+        Module { ir, form: Form::Built(descriptions) }
     }
 
     /// Checks the type rule of each modelled op, and that each use is dominated by its definition.
@@ -137,7 +143,12 @@ impl Module {
         match &self.form {
             Form::Text(source) => source.blanked(&self.ir, input),
             Form::Built(descriptions) => match descriptions.get(&input) {
-                Some(Description::Other { name, attributes }) => format!("\"{name}\" {{{attributes}}}"),
+                Some(Description::Other { name, attributes }) => {
+                    let op = &self.ir[input];
+                    let (operands, results) =
+                        (self.type_list(op.operands.iter().copied()), self.type_list(op.results.iter()));
+                    format!("\"{name}\" {{{attributes}}} : ({operands}) -> ({results})")
+                }
                 Some(Description::Function(symbol)) => format!("func.func @{symbol}"),
                 None => self.op_name(op).to_owned(),
             },
@@ -165,6 +176,13 @@ impl Module {
     /// How the input refers to `value`, if it does.
     pub(crate) fn value_name(&self, value: Value) -> Option<String> {
         self.source()?.value_name(value)
+    }
+
+    fn type_list(&self, values: impl Iterator<Item = Value>) -> String {
+        values
+            .filter_map(|value| Some(self.ir[value].ty.as_ref()?.as_ref()))
+            .collect::<Vec<&str>>()
+            .join(", ")
     }
 
     fn function_ops(&self) -> impl Iterator<Item = (&str, OpId)> {

@@ -4,6 +4,7 @@
 //! splices the changes to that `Ir` into the text, and copies everything else.
 
 mod boundary;
+pub(crate) mod bytes;
 mod comments;
 mod dialects;
 mod lexer;
@@ -18,9 +19,10 @@ mod tests;
 mod token;
 mod write;
 
+pub use bytes::text_of;
 pub use comments::without_comments;
 pub use dialects::Known;
 pub use parts::{Part, Parts};
-pub use read::{declared_layout, read};
+pub use read::{declared_layout, may_be_modelled, read, read_properties};
 pub use source::Source;
-pub use write::{Description, Descriptions, write, write_whole};
+pub use write::{Description, Descriptions, write, write_properties, write_whole};

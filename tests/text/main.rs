@@ -4,6 +4,7 @@ mod builder;
 mod command;
 mod files;
 mod limits;
+mod mirror;
 mod parts;
 mod readback;
 mod refusals;

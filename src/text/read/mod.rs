@@ -14,6 +14,7 @@ mod mask;
 mod modelled;
 mod older;
 mod opaque;
+mod properties;
 mod region;
 mod scope;
 mod tokens;
@@ -39,6 +40,7 @@ use crate::ir::{Ir, OpId, RegionId, Type};
 use crate::limits;
 
 pub use self::data_layout::declared_layout;
+pub use self::properties::{may_be_modelled, read_properties};
 pub(super) use self::types::scalar_kind;
 
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.

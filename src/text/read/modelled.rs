@@ -50,7 +50,7 @@ impl Draft {
     }
 
     /// Whether `op` breaks its type rule only in parts of its types that we do not interpret.
-    fn is_in_doubt(&self, op: &Op) -> bool {
+    pub fn is_in_doubt(&self, op: &Op) -> bool {
         let fits = |types: Vec<Type>| {
             let (operands, results) = types.split_at(types.len() - self.results.len());
             ops::check(op, operands, results).is_ok()

@@ -66,6 +66,13 @@ pub struct Reference {
     pub ty: Option<Type>,
 }
 
+impl Reference {
+    /// One to a value that stands in no text.
+    pub fn of_type(ty: Type) -> Self {
+        Reference { extent: Extent::default(), name_end: 0, member: 0, ty: Some(ty) }
+    }
+}
+
 /// A [`Reference`] whose name has been looked up.
 #[derive(Clone, Copy)]
 pub struct Mention {

@@ -47,7 +47,7 @@ fn write_flags(out: &mut String, flags: Flags) {
     write_fastmath(out, " fastmath", flags.fastmath);
 }
 
-fn write_fastmath(out: &mut String, before: &str, bits: u8) {
+pub fn write_fastmath(out: &mut String, before: &str, bits: u8) {
     if bits != 0 {
         let names: Vec<_> =
             (0..).zip(FASTMATH).filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| name).collect();
@@ -67,7 +67,7 @@ pub fn write_dictionary(out: &mut String, annotations: &str, inherent: impl FnOn
 }
 
 /// Starts an entry of the open dictionary.
-fn entry(out: &mut String, text: &str) {
+pub fn entry(out: &mut String, text: &str) {
     out.push_str(if out.ends_with('{') { "" } else { ", " });
     out.push_str(text);
 }
@@ -123,7 +123,7 @@ pub fn write_inherent(
     }
 }
 
-fn write_kind(out: &mut String, kind: Combiner) {
+pub fn write_kind(out: &mut String, kind: Combiner) {
     entry(out, "kind = #vector.kind<");
     out.extend([kind.name(), ">"]);
 }
@@ -154,7 +154,7 @@ fn write_transfer(out: &mut String, transfer: &Transfer, rank: usize) {
     }
 }
 
-fn write_map(out: &mut String, inputs: usize, results: impl Iterator<Item = Option<u32>>) {
+pub fn write_map(out: &mut String, inputs: usize, results: impl Iterator<Item = Option<u32>>) {
     let dimension = |out: &mut String, input: Option<u32>| {
         out.push_str(if input.is_some() { "d" } else { "" });
         write_int(out, input.unwrap_or(0));

@@ -6,6 +6,7 @@ mod fresh;
 mod names;
 mod op;
 mod plan;
+mod properties;
 mod readback;
 mod whole;
 
@@ -17,6 +18,7 @@ use super::token::{blanks_start, comments, is_line_break};
 use crate::ir::{BlockId, Ir, OpId};
 use crate::parallel;
 
+pub use properties::write_properties;
 pub use whole::{Description, Descriptions, write_whole};
 
 /// The text of `ir`, which was read from `source` and may have changed since.

@@ -1,6 +1,7 @@
 //! Prints a module that has no text: functions and modelled ops in custom form, other ops in generic form.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +18,7 @@ pub enum Description {
     /// A `func.func` with this symbol.
     Function(Box<str>),
     /// Any other op, with the entries of its attribute dictionary.
-    Other { name: Box<str>, attributes: Box<str> },
+    Other { name: Arc<str>, attributes: Arc<str> },
 }
 
 impl Description {
