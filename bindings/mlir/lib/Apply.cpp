@@ -1,0 +1,103 @@
+#include "Apply.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+
+using namespace mlir;
+
+namespace lanefold {
+namespace {
+
+class Editor {
+public:
+  Editor(Tables &tables, Handles &handles, Location at) : tables(tables), handles(handles), at(at) {}
+
+  /// Does all of an edit that can fail.
+  LogicalResult prepare(const LanefoldEdit &edit) {
+    switch (edit.tag) {
+    case LanefoldEdit_AddOp:
+      return success(tables.getKind(edit.add_op.kind, handles.ops[edit.add_op.like]->getLoc()));
+    case LanefoldEdit_AddBlock:
+      return success(llvm::all_of(llvm::ArrayRef(edit.add_block.arguments, edit.add_block.argument_count),
+                                  [&](LanefoldType type) { return bool(tables.getType(type, at)); }));
+    case LanefoldEdit_SetOperand:
+    case LanefoldEdit_Erase:
+      break;
+    }
+    return success();
+  }
+
+  void make(const LanefoldEdit &edit) {
+    switch (edit.tag) {
+    case LanefoldEdit_AddOp:
+      return addOp(edit.add_op);
+    case LanefoldEdit_AddBlock:
+      return addBlock(edit.add_block);
+    case LanefoldEdit_SetOperand:
+      return handles.ops[edit.set_operand.op]->setOperand(edit.set_operand.index,
+                                                          getValue(edit.set_operand.value));
+    case LanefoldEdit_Erase:
+      return erase(handles.ops[edit.erase.op]);
+    }
+  }
+
+private:
+  void addOp(const LanefoldEdit_AddOp_Body &edit) {
+    const Kind &kind = *tables.getKind(edit.kind, at);
+    SmallVector<Value> operands;
+    for (LanefoldValue operand : llvm::ArrayRef(edit.operands, edit.operand_count))
+      operands.push_back(getValue(operand));
+    SmallVector<Block *> successors;
+    for (LanefoldBlock successor : llvm::ArrayRef(edit.successors, edit.successor_count))
+      successors.push_back(handles.blocks[successor]);
+    Operation *op = Operation::create(handles.ops[edit.like]->getLoc(), kind.name, kind.results, operands,
+                                      kind.attributes, kind.getProperties(), successors, edit.region_count);
+    Block *block = handles.blocks[edit.block];
+    auto place =
+        edit.after == LANEFOLD_NONE ? block->begin() : std::next(handles.ops[edit.after]->getIterator());
+    block->getOperations().insert(place, op);
+    handles.ops.push_back(op);
+    llvm::append_range(handles.values, op->getResults());
+  }
+
+  void addBlock(const LanefoldEdit_AddBlock_Body &edit) {
+    Block &block = handles.ops[edit.op]->getRegion(edit.region).emplaceBlock();
+    handles.blocks.push_back(&block);
+    for (size_t index = 0; index < edit.argument_count; ++index) {
+      Location location = handles.values[edit.like[index]].getLoc();
+      handles.values.push_back(block.addArgument(tables.getType(edit.arguments[index], at), location));
+    }
+  }
+
+  static void erase(Operation *op) {
+    op->dropAllUses();
+    op->erase();
+  }
+
+  Value getValue(LanefoldValue handle) {
+    if (handle != LANEFOLD_NONE)
+      return handles.values[handle];
+    if (placeholders.args_empty())
+      placeholders.addArgument(NoneType::get(at.getContext()), at);
+    return placeholders.getArgument(0);
+  }
+
+  Tables &tables;
+  Handles &handles;
+  Location at;
+  /// Holds the value that stands in for an operand until that has been made.
+  Block placeholders;
+};
+
+} // namespace
+
+LogicalResult apply(llvm::ArrayRef<LanefoldEdit> edits, Tables &tables, Handles &handles, Location at) {
+  Editor editor(tables, handles, at);
+  for (const LanefoldEdit &edit : edits)
+    if (failed(editor.prepare(edit)))
+      return failure();
+  for (const LanefoldEdit &edit : edits)
+    editor.make(edit);
+  return success();
+}
+
+} // namespace lanefold

@@ -1,0 +1,150 @@
+#include "Describe.h"
+
+#include "Traits.h"
+
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+using namespace mlir;
+
+namespace lanefold {
+namespace {
+
+class Describer {
+public:
+  Describer(Tables &tables, Handles &handles)
+      : tables(tables), mirror(tables.getMirror()), handles(handles) {}
+
+  LogicalResult addRoot(Operation *root) {
+    // Of the ops around it only the data layouts matter. Other threads may be changing the rest of what they
+    // hold.
+    SmallVector<Operation *> holders;
+    for (Operation *op = root->getParentOp(); op; op = op->getParentOp())
+      if (Tables::mayDeclareLayout(op))
+        holders.push_back(op);
+    LanefoldBlock block = LANEFOLD_TOP_BLOCK;
+    LanefoldOp handle;
+    for (Operation *holder : llvm::reverse(holders)) {
+      LanefoldValue none;
+      if (failed(addShell(holder, block, handle)) ||
+          failed(check(lanefold_mirror_add_region(mirror, handle, LANEFOLD_REGION_ISOLATED),
+                       holder->getLoc())) ||
+          failed(check(lanefold_mirror_add_block(mirror, handle, 0, nullptr, 0, &block, &none),
+                       holder->getLoc())))
+        return failure();
+      handles.blocks.push_back(nullptr);
+    }
+    return failure(failed(addShell(root, block, handle)) || failed(addRegions(root, handle)) ||
+                   failed(setAwaitedOperands()));
+  }
+
+private:
+  /// Adds an op without its operands and results, which lie outside the pass's reach.
+  LogicalResult addShell(Operation *op, LanefoldBlock block, LanefoldOp &handle) {
+    return addHead(op, op->getOperands().take_front(0), op->getResults().take_front(0), block, handle);
+  }
+
+  LogicalResult addHead(Operation *op, OperandRange operands, ResultRange results, LanefoldBlock block,
+                        LanefoldOp &handle) {
+    const Kind *kind = tables.addKind(op, operands, results);
+    if (!kind)
+      return failure();
+    scratch.clear();
+    for (Value operand : operands) {
+      scratch.push_back(values.lookup_or(operand, LANEFOLD_NONE));
+      if (scratch.back() == LANEFOLD_NONE)
+        awaited.emplace_back(handles.ops.size(), scratch.size() - 1);
+    }
+    bool isPure = !kind->isModelled && !results.empty() && op->getNumRegions() == 0 &&
+                  !terminator().mayBeOn(op->getName()) && isMemoryEffectFree(op);
+    LanefoldValue first;
+    if (failed(check(lanefold_mirror_add_op(mirror, block, kind->handle, scratch.data(), scratch.size(),
+                                            isPure, &handle, &first),
+                     op->getLoc())))
+      return failure();
+    handles.ops.push_back(op);
+    addValues(results, first);
+    return success();
+  }
+
+  template <typename Range>
+  void addValues(Range range, LanefoldValue handle) {
+    for (Value value : range) {
+      values.try_emplace(value, handle++);
+      handles.values.push_back(value);
+    }
+  }
+
+  LogicalResult addRegions(Operation *op, LanefoldOp handle) {
+    for (Region &region : op->getRegions()) {
+      uint32_t flags = (isolatedFromAbove().isOn(op->getName()) ? LANEFOLD_REGION_ISOLATED : 0) |
+                       (isolatedFromAbove().mayBeOn(op->getName()) ? 0 : LANEFOLD_REGION_OPEN) |
+                       (mayBeGraphRegion(region) ? 0 : LANEFOLD_REGION_ORDERED);
+      if (failed(check(lanefold_mirror_add_region(mirror, handle, flags), op->getLoc())) ||
+          failed(addBlocks(region, handle)))
+        return failure();
+    }
+    return success();
+  }
+
+  LogicalResult addBlocks(Region &region, LanefoldOp holder) {
+    Location at = region.getLoc();
+    llvm::SmallDenseMap<Block *, LanefoldBlock> blocks;
+    for (Block &block : region) {
+      scratch.clear();
+      LanefoldValue first;
+      if (failed(tables.addTypes(block.getArgumentTypes(), scratch, at)) ||
+          failed(check(lanefold_mirror_add_block(mirror, holder, region.getRegionNumber(), scratch.data(),
+                                                 scratch.size(), &blocks[&block], &first),
+                       at)))
+        return failure();
+      handles.blocks.push_back(&block);
+      addValues(block.getArguments(), first);
+    }
+    for (Block &block : region) {
+      LanefoldBlock handle = blocks[&block];
+      for (Operation &op : block) {
+        LanefoldOp added;
+        if (failed(addHead(&op, op.getOperands(), op.getResults(), handle, added)) ||
+            failed(addRegions(&op, added)))
+          return failure();
+      }
+      scratch.clear();
+      for (Block *successor : block.getSuccessors())
+        scratch.push_back(blocks[successor]);
+      if (!scratch.empty() &&
+          failed(check(lanefold_mirror_set_successors(mirror, handle, scratch.data(), scratch.size()), at)))
+        return failure();
+    }
+    return success();
+  }
+
+  LogicalResult setAwaitedOperands() {
+    for (auto [handle, index] : awaited) {
+      Operation *op = handles.ops[handle];
+      auto value = values.find(op->getOperand(index));
+      if (value == values.end())
+        return fail(op->getLoc()) << "operand " << index
+                                  << " is defined outside the op that the pass runs on";
+      if (failed(check(lanefold_mirror_set_operand(mirror, handle, index, value->second), op->getLoc())))
+        return failure();
+    }
+    return success();
+  }
+
+  Tables &tables;
+  LanefoldMirror *mirror;
+  Handles &handles;
+  DenseMap<Value, LanefoldValue> values;
+  /// The operands that come before their definitions.
+  std::vector<std::pair<LanefoldOp, unsigned>> awaited;
+  SmallVector<uint32_t> scratch;
+};
+
+} // namespace
+
+LogicalResult describe(Operation *root, Tables &tables, Handles &handles) {
+  return Describer(tables, handles).addRoot(root);
+}
+
+} // namespace lanefold
