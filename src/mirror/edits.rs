@@ -4,11 +4,9 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::input::Given;
 use super::masks::{MASK, YIELD};
-use super::tables::Tables;
+use super::tables::{Tables, Types};
 use super::{BlockHandle, DictionaryHandle, KindHandle, OpHandle, Result, TypeHandle, ValueHandle};
 use crate::error::Error;
 use crate::ir::{BlockId, Ir, Masked, Op, OpId, Order, Origin, Type, Value};
@@ -30,6 +28,8 @@ pub enum Edit {
         like: OpHandle,
         /// Its operands. A later edit sets those that are [`ValueHandle::LATER`].
         operands: Box<[ValueHandle]>,
+        /// The types of its results.
+        results: Box<[TypeHandle]>,
         /// The blocks that it can branch to.
         successors: Box<[BlockHandle]>,
         /// The number of its regions.
@@ -65,7 +65,7 @@ pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>>
         given,
         ir,
         tables,
-        edits: Vec::new(),
+        edits: Vec::with_capacity(ir.ops.len()),
         new_values: vec![ValueHandle::LATER; ir.values.len() - given.values],
         blocks: (0..ir.blocks.len() as u32).map(|at| Place { block: BlockHandle(at), after: None }).collect(),
         latest_input: vec![None; given.blocks.len()],
@@ -121,8 +121,6 @@ struct Next {
     value: u32,
 }
 
-type Types = SmallVec<[Type; 4]>;
-
 impl Comparison<'_> {
     /// Brings the operands of an op of the input up to date.
     fn keep(&mut self, id: OpId) -> Result {
@@ -133,7 +131,7 @@ impl Comparison<'_> {
         let is_as_given = op.origin == Origin::Input
             && op.block == given.ops[id.index()].block
             && self.latest_input[op.block.index()].replace(id) < Some(id)
-            && (mask.is_some() || op.op == self.tables.entry(given.ops[id.index()].kind)?.op)
+            && (mask.is_some() || given.ops[id.index()].op.as_ref() == Some(&op.op))
             && op.operands.len() == users().map(|user| given.operands(user).len()).sum::<usize>()
             && blocks.all(|&it| given.blocks.get(it.index()) == Some(&self.ir[it].arguments.len()));
         if !is_as_given {
@@ -156,8 +154,8 @@ impl Comparison<'_> {
     /// Makes an op that is new or a copy, and the blocks of its regions.
     fn add(&mut self, id: OpId) -> Result {
         let (ir, op, like) = (self.ir, &self.ir[id], self.ir.input_op(id));
-        let input = self.given.ops[like.index()].kind;
-        let attributes = self.tables.entry(input)?.attributes.filter(|_| op.annotated);
+        let input = &self.given.ops[like.index()];
+        let attributes = self.tables.entry(input.kind).attributes.filter(|_| op.annotated);
         let types =
             |values: &mut dyn Iterator<Item = Value>| values.filter_map(|it| ir[it].ty).collect::<Types>();
         let (operands, results) = (types(&mut op.operands.iter().copied()), types(&mut op.results.iter()));
@@ -176,20 +174,19 @@ impl Comparison<'_> {
                 return Ok(());
             }
             (Op::Opaque, _) | (_, Origin::CopyOf(_)) => {
-                let entry = self.tables.entry(input)?;
                 let is_copy =
-                    entry.op == op.op && *entry.operands() == *operands && *entry.results() == *results;
-                is_copy.then_some(input).ok_or_else(|| beyond_edits(&entry.name))?
+                    input.op.as_ref() == Some(&op.op) && self.given.operands(like).len() == operands.len();
+                is_copy
+                    .then_some(input.kind)
+                    .ok_or_else(|| beyond_edits(&self.tables.entry(input.kind).name))?
             }
-            _ => self.tables.modelled(Arc::clone(&op.op), &operands, &results, attributes),
+            _ => self.tables.kind_of(op.op.name(), Arc::clone(&op.op), &operands, &results, attributes),
         };
         let branches = ir[op.block].ops.last() == Some(&id);
         let successors = ir[op.block].successors.iter().filter(|_| branches);
         let successors = successors.map(|next| self.blocks[next.index()].block).collect();
         self.await_operands(&handles, &op.operands);
-        let (Place { block, after }, like, regions) = (place, OpHandle::of(like), op.regions.len());
-        let edit = Edit::AddOp { block, after, kind, like, operands: handles, successors, regions };
-        let added = self.make_op(edit, results.len());
+        let added = self.make_op(place, (kind, like), handles, &results, successors, op.regions.len());
         self.blocks[op.block.index()].after = Some(added);
         for (number, &region) in op.regions.iter().enumerate() {
             ir[region].blocks.iter().try_for_each(|&block| self.add_block(added, number, block))?;
@@ -226,26 +223,24 @@ impl Comparison<'_> {
     ) -> OpHandle {
         let (op, input, own) = (&self.ir[id], self.ir.input_op(id), 1 + usize::from(masked.passthru));
         let inner = self.given.masks.get(&input).map_or(input, |mask| mask.user());
-        let edit = |Place { block, after }, kind, like, operands: &[ValueHandle], regions| {
-            let (like, operands) = (OpHandle::of(like), operands.into());
-            Edit::AddOp { block, after, kind, like, operands, successors: Box::default(), regions }
-        };
-        let kind = self.tables.opaque(MASK, &types[..own], results, attributes);
+        let (place, opaque) = (self.blocks[op.block.index()], Arc::new(Op::Opaque));
+        let kind = self.tables.kind_of(MASK, Arc::clone(&opaque), &[], &[], attributes);
         self.await_operands(&handles[..own], &op.operands[..own]);
-        let mask =
-            self.make_op(edit(self.blocks[op.block.index()], kind, input, &handles[..own], 1), results.len());
+        let mask = self.make_op(place, (kind, input), handles[..own].into(), results, Box::default(), 1);
         let body = Edit::AddBlock { op: mask, region: 0, arguments: Box::default(), like: Box::default() };
         let mut place = Place { block: self.make_block(body), after: None };
 
         self.await_operands(&handles[own..], &op.operands[own..]);
-        let mut yielded = handles[own..].to_vec();
+        let mut yielded: Box<[_]> = handles[own..].into();
         if let Some(masked) = &masked.op {
-            let kind = self.tables.modelled(Arc::new(masked.clone()), &types[own..], results, None);
-            yielded = (self.next.value..).take(results.len()).map(ValueHandle).collect();
-            place.after = Some(self.make_op(edit(place, kind, inner, &handles[own..], 0), results.len()));
+            let kind =
+                self.tables.kind_of(masked.name(), Arc::new(masked.clone()), &types[own..], results, None);
+            let made = (self.next.value..).take(results.len()).map(ValueHandle).collect();
+            let operands = std::mem::replace(&mut yielded, made);
+            place.after = Some(self.make_op(place, (kind, inner), operands, results, Box::default(), 0));
         }
-        let kind = self.tables.opaque(YIELD, results, &[], None);
-        self.make_op(edit(place, kind, inner, &yielded, 0), 0);
+        let kind = self.tables.kind_of(YIELD, opaque, &[], &[], None);
+        self.make_op(place, (kind, inner), yielded, &[], Box::default(), 0);
         mask
     }
 
@@ -255,9 +250,19 @@ impl Comparison<'_> {
         self.awaited.extend(lacking.map(|index| (OpHandle(self.next.op), index, values[index])));
     }
 
-    fn make_op(&mut self, edit: Edit, results: usize) -> OpHandle {
-        self.edits.push(edit);
-        self.next.value += results as u32;
+    fn make_op(
+        &mut self,
+        Place { block, after }: Place,
+        (kind, like): (KindHandle, OpId),
+        operands: Box<[ValueHandle]>,
+        results: &[Type],
+        successors: Box<[BlockHandle]>,
+        regions: usize,
+    ) -> OpHandle {
+        self.next.value += results.len() as u32;
+        let (like, results) =
+            (OpHandle::of(like), results.iter().map(|&ty| self.tables.type_handle(ty)).collect());
+        self.edits.push(Edit::AddOp { block, after, kind, like, operands, results, successors, regions });
         self.next.op += 1;
         OpHandle(self.next.op - 1)
     }

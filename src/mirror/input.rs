@@ -10,11 +10,9 @@ use super::tables::Tables;
 use super::{
     BlockHandle, KindHandle, Mirror, MirrorError, OpHandle, Result, TypeHandle, ValueHandle, misuse,
 };
-use crate::error::Error;
-use crate::ir::{BlockId, Ir, Op, OpId, RegionId, RegionTraits, Type, Value};
+use crate::ir::{BlockId, Ir, Op, OpId, Operands, RegionId, RegionTraits, Type, Value};
 use crate::module::{Module, Reach};
-use crate::text::{Descriptions, Known, declared_layout};
-use crate::verify::Problem;
+use crate::text::{Descriptions, declared_layout};
 
 /// What the compiler knows of a region.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,14 +35,12 @@ pub enum Isolation {
     Open,
 }
 
-#[derive(Default)]
 pub struct Input {
     ir: Ir,
-    descriptions: Descriptions,
     reach: Reach,
     isolated: FxHashSet<RegionId>,
-    /// The number of operands that are still [`ValueHandle::LATER`].
-    awaited: usize,
+    /// What each op is until it has been read.
+    unread: Arc<Op>,
     given: Given,
 }
 
@@ -64,6 +60,8 @@ pub struct GivenOp {
     pub block: BlockId,
     /// It is opaque, and may go or merge all the same.
     pub is_pure: bool,
+    /// What it has been read as.
+    pub op: Option<Arc<Op>>,
     operands: Range<u32>,
 }
 
@@ -75,7 +73,15 @@ impl Given {
 }
 
 impl Mirror {
-    /// Adds an op at the end of a block, and returns it with its first result.
+    /// Makes room for about so many ops, which spares a large module the copying as it grows.
+    pub fn reserve(&mut self, ops: usize) {
+        // A run adds ops of its own. Pages that stay untouched cost nothing, and a refusal only time.
+        let (Input { ir, given, .. }, room) = (&mut self.input, ops.saturating_mul(2));
+        _ = (ir.ops.try_reserve(room), ir.values.try_reserve(room));
+        _ = (given.ops.try_reserve(ops), given.operands.try_reserve(room));
+    }
+
+    /// Adds an op at the end of a block, and returns it with its first result. The run checks its type rule.
     ///
     /// An op `is_pure` if it has no effect and is no terminator. Then it goes if it is unused, and merges with an
     /// equal one, though lanefold does not model it. That is not done for ops with regions.
@@ -84,47 +90,34 @@ impl Mirror {
         block: BlockHandle,
         kind: KindHandle,
         operands: &[ValueHandle],
+        results: &[TypeHandle],
         is_pure: bool,
     ) -> Result<(OpHandle, ValueHandle)> {
-        let (input, entry) = (&mut self.input, self.tables.entry(kind)?);
+        let (input, kind, results) = (&mut self.input, self.tables.check(kind)?, self.tables.types(results)?);
         let block = BlockId::new(block.below(input.ir.blocks.len())?);
-        if operands.len() != entry.operands().len() {
-            let (name, expected) = (&entry.name, entry.operands().len());
-            return misuse(format!("this kind of {name} has {expected} operands, not {}", operands.len()));
+        for operand in operands.iter().filter(|&&operand| operand != ValueHandle::LATER) {
+            operand.below(input.ir.values.len())?;
         }
-        for (&operand, &ty) in operands.iter().zip(entry.operands()) {
-            if operand != ValueHandle::LATER {
-                input.require_type(&entry.name, operand, ty)?;
-            }
-        }
-        let values = operands.iter().map(|operand| Value::new(operand.0 as usize)).collect();
         let first_result = ValueHandle(input.ir.values.len() as u32);
-        let op =
-            input.ir.append(block, Arc::clone(&entry.op), values, entry.results().iter().copied().map(Some));
-        input.ir[op].annotated = entry.attributes.is_some();
-        operands.iter().for_each(|&operand| input.note_use(block, operand));
-        let is_opaque = entry.description().map(|it| input.descriptions.insert(op, it)).is_some();
+        // Which op it is can depend on the types of its operands, so it is read once all are known.
+        let op = Arc::clone(&input.unread);
+        let op = input.ir.append(block, op, Operands::new(), results.into_iter().map(Some));
         let start = input.given.operands.len() as u32;
         input.given.operands.extend(operands);
         let operands = start..start + operands.len() as u32;
-        input.given.ops.push(GivenOp { kind, block, is_pure: is_pure && is_opaque, operands });
+        input.given.ops.push(GivenOp { kind, block, is_pure, op: None, operands });
         Ok((OpHandle::of(op), first_result))
     }
 
     /// Gives an operand that was [`ValueHandle::LATER`] its value.
     pub fn set_operand(&mut self, op: OpHandle, index: usize, value: ValueHandle) -> Result {
-        let input = &mut self.input;
-        let id = OpId::new(op.below(input.ir.ops.len())?);
-        if input.given.operands(id).get(index) != Some(&ValueHandle::LATER) {
+        let Input { ir, given, .. } = &mut self.input;
+        let id = OpId::new(op.below(ir.ops.len())?);
+        if given.operands(id).get(index) != Some(&ValueHandle::LATER) {
             return misuse(format!("op {} does not wait for an operand {index}", op.0));
         }
-        let given = &input.given.ops[id.index()];
-        let (entry, block) = (self.tables.entry(given.kind)?, given.block);
-        input.require_type(&entry.name, value, entry.operands()[index])?;
-        input.given.operands[given.operands.start as usize + index] = value;
-        input.ir[id].operands[index] = Value::new(value.0 as usize);
-        input.awaited -= 1;
-        input.note_use(block, value);
+        value.below(ir.values.len())?;
+        given.operands[given.ops[id.index()].operands.start as usize + index] = value;
         Ok(())
     }
 
@@ -132,9 +125,8 @@ impl Mirror {
     pub fn add_region(&mut self, op: OpHandle, region: Region) -> Result {
         let input = &mut self.input;
         let id = OpId::new(op.below(input.ir.ops.len())?);
-        let entry = self.tables.entry(input.given.ops[id.index()].kind)?;
-        let Some(attributes) = &entry.text else { return misuse(format!("{} has no regions", entry.name)) };
-        let known = Known::about(&entry.name);
+        let kind = input.given.ops[id.index()].kind;
+        let known = self.tables.entry(kind).known;
         let is_isolated = region.isolation == Isolation::Isolated
             || region.isolation == Isolation::Unknown && known.is_isolated;
         let traits = RegionTraits {
@@ -147,9 +139,9 @@ impl Mirror {
         input.isolated.extend(is_isolated.then_some(added));
         // Functions and loops declare none.
         if !known.traits.ordered {
-            input.ir[added].data_layout = declared_layout(attributes, input.ir[added].data_layout);
+            let layout = &mut input.ir[added].data_layout;
+            *layout = declared_layout(&self.tables.entries(kind), *layout);
         }
-        input.given.ops[id.index()].is_pure = false;
         Ok(())
     }
 
@@ -183,12 +175,23 @@ impl Mirror {
     }
 }
 
+impl Default for Input {
+    fn default() -> Self {
+        let (ir, reach, isolated, given) = Default::default();
+        Input { ir, reach, isolated, unread: Arc::new(Op::Opaque), given }
+    }
+}
+
 impl Input {
-    pub fn finish(self, tables: &Tables) -> Result<(Module, Given)> {
-        let Input { mut ir, descriptions, reach, isolated, awaited, mut given } = self;
-        if awaited > 0 {
-            return misuse(format!("{awaited} operands have not been set"));
+    pub fn finish(mut self, tables: &mut Tables) -> Result<(Module, Given)> {
+        let (mut descriptions, mut types) = (Descriptions::default(), Vec::new());
+        for op in (0..self.ir.ops.len()).map(OpId::new) {
+            self.read(op, tables, &mut types)?;
+            if *self.ir[op].op == Op::Opaque {
+                descriptions.insert(op, tables.description(self.given.ops[op.index()].kind));
+            }
         }
+        let Input { mut ir, reach, isolated, mut given, .. } = self;
         let is_branch = |&last: &OpId| *ir[last].op == Op::Opaque && !given.ops[last.index()].is_pure;
         if ir.blocks.iter().any(|it| !it.successors.is_empty() && !it.ops.last().is_some_and(is_branch)) {
             return misuse("a block has successors, but its last op is no branch");
@@ -196,31 +199,31 @@ impl Input {
         reach.settle(&mut ir, |_, region| isolated.contains(&region));
         (given.values, given.blocks) =
             (ir.values.len(), ir.blocks.iter().map(|it| it.arguments.len()).collect());
-        given.masks = masks::merge(&mut ir, |op| {
-            tables.entry(given.ops[op.index()].kind).map_or("", |entry| &entry.name)
-        });
+        given.masks = masks::merge(&mut ir, |op| &tables.entry(given.ops[op.index()].kind).name);
         Ok((Module::built(ir, descriptions), given))
     }
 
+    /// Gives an op its operands and its meaning. `types` is scratch space.
     #[inline]
-    fn require_type(&self, user: &str, value: ValueHandle, used: Type) -> Result {
-        match self.ir.values[value.below(self.ir.values.len())?].ty {
-            Some(known) if known != used => Err(Error::Invalid {
-                op: user.to_owned(),
-                problem: Problem::Mismatch { known, used },
-                span: None,
-            }
-            .into()),
-            _ => Ok(()),
+    fn read(&mut self, id: OpId, tables: &mut Tables, types: &mut Vec<Type>) -> Result {
+        let (ir, handles) = (&mut self.ir, self.given.operands(id));
+        if handles.contains(&ValueHandle::LATER) {
+            return misuse(format!("an operand of op {} has not been set", id.index()));
         }
-    }
-
-    #[inline]
-    fn note_use(&mut self, user: BlockId, operand: ValueHandle) {
-        if operand == ValueHandle::LATER {
-            self.awaited += 1;
-        } else {
-            self.reach.note_use(&self.ir, user, Value::new(operand.0 as usize));
+        ir[id].operands.extend(handles.iter().map(|handle| Value::new(handle.0 as usize)));
+        ir[id].operands.iter().for_each(|&value| self.reach.note_use(ir, ir[id].block, value));
+        types.clear();
+        types.extend(ir[id].operands.iter().copied().chain(ir[id].results.iter()).filter_map(|it| ir[it].ty));
+        let ((operands, results), given) = (types.split_at(handles.len()), &mut self.given.ops[id.index()]);
+        let op = tables.read(given.kind, operands, results);
+        let op = op.map_err(|error| MirrorError::Refused { error, op: Some(OpHandle::of(id)) })?;
+        let (is_opaque, has_regions) = (*op == Op::Opaque, !ir[id].regions.is_empty());
+        if has_regions && !is_opaque {
+            return misuse(format!("{} has no regions", op.name()));
         }
+        given.is_pure &= is_opaque && !has_regions;
+        given.op = Some(Arc::clone(&op));
+        (ir[id].op, ir[id].annotated) = (op, tables.entry(given.kind).attributes.is_some());
+        Ok(())
     }
 }

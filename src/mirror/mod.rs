@@ -10,17 +10,17 @@
 //! let mut mirror = Mirror::new();
 //! let (lane, pair) = (mirror.add_type("f32")?, mirror.add_type("vector<2xf32>")?);
 //! let second = Some(mirror.add_dictionary("{static_position = array<i64: 1>}")?);
-//! let function = mirror.add_kind(Kind::new("func.func", &[], &[]))?;
-//! let splat = mirror.add_kind(Kind::new("vector.broadcast", &[lane], &[pair]))?;
-//! let extract = mirror.add_kind(Kind { properties: second, ..Kind::new("vector.extract", &[pair], &[lane]) })?;
-//! let exit = mirror.add_kind(Kind::new("func.return", &[lane], &[]))?;
+//! let function = mirror.add_kind(Kind::named("func.func"))?;
+//! let splat = mirror.add_kind(Kind::named("vector.broadcast"))?;
+//! let extract = mirror.add_kind(Kind { properties: second, ..Kind::named("vector.extract") })?;
+//! let exit = mirror.add_kind(Kind::named("func.return"))?;
 //!
-//! let (function, _) = mirror.add_op(BlockHandle::TOP, function, &[], false)?;
+//! let (function, _) = mirror.add_op(BlockHandle::TOP, function, &[], &[], false)?;
 //! mirror.add_region(function, Region { isolation: Isolation::Isolated, is_ordered: true })?;
 //! let (body, x) = mirror.add_block(function, 0, &[lane])?;
-//! let (splat, both) = mirror.add_op(body, splat, &[x], true)?;
-//! let (extract, one) = mirror.add_op(body, extract, &[both], true)?;
-//! let (exit, _) = mirror.add_op(body, exit, &[one], false)?;
+//! let (splat, both) = mirror.add_op(body, splat, &[x], &[pair], true)?;
+//! let (extract, one) = mirror.add_op(body, extract, &[both], &[lane], true)?;
+//! let (exit, _) = mirror.add_op(body, exit, &[one], &[], false)?;
 //!
 //! let (edits, _) = mirror.run(&Canonicalizer::new(), Threads::default())?;
 //! assert_eq!(edits, [Edit::SetOperand { op: exit, index: 0, value: x }, Edit::Erase(extract), Edit::Erase(splat)]);
@@ -90,7 +90,7 @@ impl Mirror {
     ///
     /// Whether or not it succeeds, the mirror is [cleared](Self::clear).
     pub fn run(&mut self, canonicalizer: &Canonicalizer, threads: Threads) -> Result<(Vec<Edit>, Report)> {
-        let (mut module, given) = std::mem::take(&mut self.input).finish(&self.tables)?;
+        let (mut module, given) = std::mem::take(&mut self.input).finish(&mut self.tables)?;
         let ops = module.ir().ops.len();
         let (outcome, module, given) = threads.for_ops(canonicalizer, ops, move |canonicalizer| {
             (pure::run(canonicalizer, &mut module, &given), module, given)

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::KindHandle;
 use super::input::Given;
+use super::tables::Types;
 use crate::canonicalizer::Canonicalizer;
 use crate::engine::Counts;
 use crate::error::Error;
@@ -72,11 +73,12 @@ fn tidy(ir: &mut Ir, given: &Given) -> bool {
 /// Gives the users of each pure op the results of the first equal one in scope.
 fn merge(ir: &mut Ir, order: &Order, pure_kind: impl Fn(&Ir, OpId) -> Option<KindHandle>) {
     let mut replacements: Vec<Value> = (0..ir.values.len()).map(Value::new).collect();
-    let mut in_scope = FxHashMap::<(KindHandle, Operands), SmallVec<[OpId; 1]>>::default();
+    let mut in_scope = FxHashMap::<(KindHandle, Operands, Option<Types>), SmallVec<[OpId; 1]>>::default();
     for &op in &order.ops {
         let Some(kind) = pure_kind(ir, op).filter(|_| !ir[op].annotated) else { continue };
         let operands = ir[op].operands.iter().map(|value| replacements[value.index()]).collect();
-        let (equals, site) = (in_scope.entry((kind, operands)).or_default(), order.site(op));
+        let key = (kind, operands, ir.types(ir[op].results.iter()));
+        let (equals, site) = (in_scope.entry(key).or_default(), order.site(op));
         while equals.last().is_some_and(|&last| !order.dominates(order.site(last), site)) {
             equals.pop();
         }

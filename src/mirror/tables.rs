@@ -9,13 +9,12 @@ use smallvec::SmallVec;
 use super::{DictionaryHandle, KindHandle, Mirror, Result, TypeHandle, misuse};
 use crate::error::Error;
 use crate::ir::{Op, Type};
-use crate::ops;
 use crate::text::{self, Description, Known};
 
 /// About what an entry of a table takes, besides its text.
 const ENTRY_BYTES: usize = 256;
 
-/// All that the generic form says of an op, but for its operands, regions, successors and location.
+/// The name and attributes of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kind<'a> {
     /// Its full name, such as `vector.shuffle`.
@@ -24,16 +23,12 @@ pub struct Kind<'a> {
     pub properties: Option<DictionaryHandle>,
     /// Its discardable attributes. An op that has any is not merged or looked through.
     pub attributes: Option<DictionaryHandle>,
-    /// The types of its operands.
-    pub operands: &'a [TypeHandle],
-    /// The types of its results.
-    pub results: &'a [TypeHandle],
 }
 
 impl<'a> Kind<'a> {
     /// A kind without attributes.
-    pub fn new(name: &'a str, operands: &'a [TypeHandle], results: &'a [TypeHandle]) -> Self {
-        Kind { name, properties: None, attributes: None, operands, results }
+    pub fn named(name: &'a str) -> Self {
+        Kind { name, properties: None, attributes: None }
     }
 }
 
@@ -41,49 +36,38 @@ impl<'a> Kind<'a> {
 pub struct Tables {
     types: IndexSet<Type, FxBuildHasher>,
     dictionaries: IndexSet<Box<str>, FxBuildHasher>,
+    names: FxHashMap<Arc<str>, Known>,
     kinds: Vec<Entry>,
+    /// What a kind is on these types, where [`Entry::on_numbers`] does not say.
+    readings: FxHashMap<(KindHandle, Signature), Arc<Op>>,
     /// Lets a new op take the kind of an old one, whose attributes the compiler need not parse.
     by_meaning: FxHashMap<Meaning, KindHandle>,
     bytes: usize,
 }
 
 pub struct Entry {
-    pub op: Arc<Op>,
     pub name: Arc<str>,
-    /// The entries of both dictionaries, if it is opaque.
-    pub text: Option<Arc<str>>,
+    pub known: Known,
     pub attributes: Option<DictionaryHandle>,
     properties: Option<DictionaryHandle>,
-    operand_count: usize,
-    types: Types,
-    /// Boxed, so that a view of it outlives the growth of the table.
-    handles: Box<[TypeHandle]>,
+    /// What it is on any numbers and vectors of them, once it has been read and if that does not depend on which.
+    on_numbers: Option<Arc<Op>>,
+    /// The entries of both dictionaries, once they have been asked for.
+    text: Option<Arc<str>>,
 }
 
-type Types = SmallVec<[Type; 4]>;
+pub type Types = SmallVec<[Type; 4]>;
+
+/// The types of the operands, and those of the results.
+type Signature = (Types, Types);
 
 #[derive(PartialEq, Eq, Hash)]
 struct Meaning {
-    /// Only for an opaque op.
     name: &'static str,
     op: Arc<Op>,
-    types: Types,
-    operand_count: usize,
+    /// Empty unless its properties depend on it.
+    signature: Signature,
     attributes: Option<DictionaryHandle>,
-}
-
-impl Entry {
-    pub fn operands(&self) -> &[Type] {
-        &self.types[..self.operand_count]
-    }
-
-    pub fn results(&self) -> &[Type] {
-        &self.types[self.operand_count..]
-    }
-
-    pub fn description(&self) -> Option<Description> {
-        Some(Description::Other { name: Arc::clone(&self.name), attributes: self.text.clone()? })
-    }
 }
 
 impl Mirror {
@@ -97,40 +81,27 @@ impl Mirror {
         if !(text.starts_with('{') && text.ends_with('}')) {
             return misuse("a dictionary starts with `{` and ends with `}`");
         }
-        Ok(self.tables.dictionary_handle(text.into()))
+        Ok(self.tables.dictionary_handle(text))
     }
 
-    /// Whether the dictionaries of such an op matter. If not, `{}` will do for them, which spares the printing of
-    /// weights and debug information. Those of an op that may declare a data layout always matter.
-    pub fn reads_dictionaries(&self, kind: Kind) -> Result<bool> {
-        let is_surveyed = || !Known::about(kind.name).is_foreign && !kind.name.starts_with("llvm.");
-        let results = self.tables.types(kind.results)?;
-        Ok(text::may_be_modelled(kind.name, &results) || !kind.operands.is_empty() && is_surveyed())
+    /// Whether the dictionaries of an op of this name and these results matter. If not, `{}` will do for them, which
+    /// spares the printing of weights and debug information. Those of an op that may declare a data layout always matter.
+    pub fn reads_dictionaries(&self, name: &str, results: &[TypeHandle]) -> Result<bool> {
+        let is_plain = || {
+            let (dialect, short) = name.split_once('.').unwrap_or_default();
+            let holds_data = matches!(short, "constant" | "const" | "global" | "binary" | "func");
+            !holds_data && dialect != "llvm" && !Known::about(name).is_foreign
+        };
+        Ok(text::may_be_modelled(name, &self.tables.types(results)?) || is_plain())
     }
 
-    /// Adds a kind of op, and checks its type rule if lanefold models it.
-    ///
-    /// Each call makes a new kind. Pure ops that are not modelled merge only if they are of one kind.
+    /// Adds a kind of op. Each call makes a new one, and pure ops that are not modelled merge only within a kind.
     pub fn add_kind(&mut self, kind: Kind) -> Result<KindHandle> {
-        let tables = &mut self.tables;
-        let (operands, results) = (tables.types(kind.operands)?, tables.types(kind.results)?);
-        let text = |it: Option<DictionaryHandle>| it.map_or(Ok("{}"), |it| tables.dictionary(it));
-        let (properties, attributes) = (text(kind.properties)?, text(kind.attributes)?);
-        let op = text::read_properties(kind.name, properties, &operands, &results)?;
-        let is_opaque = op == Op::Opaque;
-        if !is_opaque && let Err(problem) = ops::check(&op, &operands, &results) {
-            return Err(
-                Error::Invalid { op: kind.name.to_owned(), problem: problem.into(), span: None }.into()
-            );
-        }
-        let entries = [properties, attributes].map(|text| &text[1..text.len() - 1]);
-        let text = is_opaque.then(|| entries.join(", ").trim_matches([',', ' ']).into());
-        let meaning = Meaning::new("", Arc::new(op), &operands, &results, kind.attributes);
-        let handle = tables.push(&meaning, kind.name, kind.properties, text);
-        if !is_opaque {
-            tables.by_meaning.entry(meaning).or_insert(handle);
-        }
-        Ok(handle)
+        kind.properties
+            .into_iter()
+            .chain(kind.attributes)
+            .try_for_each(|it| self.dictionary_text(it).map(drop))?;
+        Ok(self.tables.push(kind))
     }
 
     /// The text of a type, which may be one that a run has added.
@@ -140,24 +111,136 @@ impl Mirror {
 
     /// The text of a dictionary, which may be one that a run has added.
     pub fn dictionary_text(&self, dictionary: DictionaryHandle) -> Result<&str> {
-        self.tables.dictionary(dictionary)
+        Ok(&self.tables.dictionaries[dictionary.below(self.tables.dictionaries.len())?])
     }
 
     /// A kind, which may be one that a run has added.
     pub fn kind(&self, kind: KindHandle) -> Result<Kind<'_>> {
-        let Entry { name, properties, attributes, handles, operand_count, .. } = self.tables.entry(kind)?;
-        let (operands, results) = handles.split_at(*operand_count);
-        Ok(Kind { name, properties: *properties, attributes: *attributes, operands, results })
-    }
-
-    /// Whether lanefold knows what ops of this kind do, so that it need not be told whether they are pure.
-    pub fn is_modelled(&self, kind: KindHandle) -> Result<bool> {
-        Ok(self.tables.entry(kind)?.text.is_none())
+        let Entry { name, properties, attributes, .. } = self.tables.entry(self.tables.check(kind)?);
+        Ok(Kind { name, properties: *properties, attributes: *attributes })
     }
 
     /// About the memory that its dictionaries and kinds take. To give it back, go on with a new mirror.
     pub fn table_bytes(&self) -> usize {
         self.tables.bytes
+    }
+}
+
+impl Tables {
+    #[inline]
+    pub fn check(&self, kind: KindHandle) -> Result<KindHandle> {
+        kind.below(self.kinds.len()).map(|_| kind)
+    }
+
+    /// The entry of a kind that has been [checked](Self::check).
+    #[inline]
+    pub fn entry(&self, kind: KindHandle) -> &Entry {
+        &self.kinds[kind.0 as usize]
+    }
+
+    #[inline]
+    pub fn types(&self, handles: &[TypeHandle]) -> Result<Types> {
+        handles.iter().map(|handle| Ok(self.types[handle.below(self.types.len())?])).collect()
+    }
+
+    pub fn type_handle(&mut self, ty: Type) -> TypeHandle {
+        TypeHandle(self.types.insert_full(ty).0 as u32)
+    }
+
+    /// What an op of this kind is on these types.
+    #[inline]
+    pub fn read(
+        &mut self,
+        kind: KindHandle,
+        operands: &[Type],
+        results: &[Type],
+    ) -> std::result::Result<Arc<Op>, Error> {
+        let entry = &self.kinds[kind.0 as usize];
+        let is_on_numbers = !operands.iter().chain(results).copied().any(text::is_foreign);
+        if let Some(op) = entry.on_numbers.as_ref().filter(|op| is_on_numbers || ***op == Op::Opaque) {
+            return Ok(Arc::clone(op));
+        }
+        let key = (kind, (operands.into(), results.into()));
+        if let Some(op) = self.readings.get(&key) {
+            return Ok(Arc::clone(op));
+        }
+        let op =
+            Arc::new(text::read_properties(&entry.name, self.text_of(entry.properties), operands, results)?);
+        let is_opaque = *op == Op::Opaque;
+        if !is_opaque {
+            let meaning = Meaning::new(op.name(), Arc::clone(&op), operands, results, entry.attributes);
+            self.by_meaning.entry(meaning).or_insert(kind);
+        }
+        if is_on_numbers && ignores_types(&op) || is_opaque && !text::may_be_modelled(&entry.name, &[]) {
+            self.kinds[kind.0 as usize].on_numbers = Some(Arc::clone(&op));
+        } else {
+            self.readings.insert(key, Arc::clone(&op));
+            self.bytes += ENTRY_BYTES + size_of_val(operands) + size_of_val(results);
+        }
+        Ok(op)
+    }
+
+    /// The entries of both dictionaries of a kind.
+    pub fn entries(&mut self, kind: KindHandle) -> Arc<str> {
+        let entry = self.entry(kind);
+        if let Some(text) = &entry.text {
+            return Arc::clone(text);
+        }
+        let entries =
+            [entry.properties, entry.attributes].map(|it| self.text_of(it)).map(|it| &it[1..it.len() - 1]);
+        let text: Arc<str> = entries.join(", ").trim_matches([',', ' ']).into();
+        self.bytes += text.len();
+        Arc::clone(self.kinds[kind.0 as usize].text.insert(text))
+    }
+
+    pub fn description(&mut self, kind: KindHandle) -> Description {
+        Description::Other { name: Arc::clone(&self.entry(kind).name), attributes: self.entries(kind) }
+    }
+
+    /// The kind of an op that a run has made. If it is opaque, it has no inherent attributes.
+    pub fn kind_of(
+        &mut self,
+        name: &'static str,
+        op: Arc<Op>,
+        operands: &[Type],
+        results: &[Type],
+        attributes: Option<DictionaryHandle>,
+    ) -> KindHandle {
+        let meaning = Meaning::new(name, op, operands, results, attributes);
+        if let Some(&known) = self.by_meaning.get(&meaning) {
+            return known;
+        }
+        let properties = text::write_properties(&meaning.op, operands, results.first().copied());
+        let properties = (properties != "{}").then(|| self.dictionary_handle(&properties));
+        let kind = self.push(Kind { name, properties, attributes });
+        self.by_meaning.insert(meaning, kind);
+        kind
+    }
+
+    fn push(&mut self, Kind { name, properties, attributes }: Kind) -> KindHandle {
+        let (name, known) = match self.names.get_key_value(name) {
+            Some((name, &known)) => (Arc::clone(name), known),
+            None => {
+                let (name, known) = (Arc::from(name), Known::about(name));
+                self.names.insert(Arc::clone(&name), known);
+                (name, known)
+            }
+        };
+        self.bytes += ENTRY_BYTES;
+        self.kinds.push(Entry { name, known, attributes, properties, on_numbers: None, text: None });
+        KindHandle(self.kinds.len() as u32 - 1)
+    }
+
+    fn text_of(&self, dictionary: Option<DictionaryHandle>) -> &str {
+        dictionary.map_or("{}", |it| &self.dictionaries[it.0 as usize])
+    }
+
+    fn dictionary_handle(&mut self, text: &str) -> DictionaryHandle {
+        let at = self.dictionaries.get_index_of(text).unwrap_or_else(|| {
+            self.bytes += ENTRY_BYTES + text.len();
+            self.dictionaries.insert_full(text.into()).0
+        });
+        DictionaryHandle(at as u32)
     }
 }
 
@@ -169,84 +252,15 @@ impl Meaning {
         results: &[Type],
         attributes: Option<DictionaryHandle>,
     ) -> Self {
-        let types = operands.iter().chain(results).copied().collect();
-        Meaning { name, op, types, operand_count: operands.len(), attributes }
+        let signature =
+            if ignores_types(&op) { Signature::default() } else { (operands.into(), results.into()) };
+        Meaning { name, op, signature, attributes }
     }
 }
 
-impl Tables {
-    #[inline]
-    pub fn entry(&self, kind: KindHandle) -> Result<&Entry> {
-        Ok(&self.kinds[kind.below(self.kinds.len())?])
-    }
-
-    pub fn types(&self, handles: &[TypeHandle]) -> Result<Types> {
-        handles.iter().map(|handle| Ok(self.types[handle.below(self.types.len())?])).collect()
-    }
-
-    pub fn type_handle(&mut self, ty: Type) -> TypeHandle {
-        TypeHandle(self.types.insert_full(ty).0 as u32)
-    }
-
-    /// The kind of a modelled op that a run has made.
-    pub fn modelled(
-        &mut self,
-        op: Arc<Op>,
-        operands: &[Type],
-        results: &[Type],
-        attributes: Option<DictionaryHandle>,
-    ) -> KindHandle {
-        self.kind_of(Meaning::new("", op, operands, results, attributes))
-    }
-
-    /// The kind of an op that has no inherent attributes.
-    pub fn opaque(
-        &mut self,
-        name: &'static str,
-        operands: &[Type],
-        results: &[Type],
-        attributes: Option<DictionaryHandle>,
-    ) -> KindHandle {
-        self.kind_of(Meaning::new(name, Arc::new(Op::Opaque), operands, results, attributes))
-    }
-
-    fn kind_of(&mut self, meaning: Meaning) -> KindHandle {
-        if let Some(&known) = self.by_meaning.get(&meaning) {
-            return known;
-        }
-        let (operands, results) = meaning.types.split_at(meaning.operand_count);
-        let properties = text::write_properties(&meaning.op, operands, results.first().copied());
-        let properties = (properties != "{}").then(|| self.dictionary_handle(properties.into()));
-        let is_opaque = *meaning.op == Op::Opaque;
-        let name = if is_opaque { meaning.name } else { meaning.op.name() };
-        let handle = self.push(&meaning, name, properties, is_opaque.then(Arc::default));
-        self.by_meaning.insert(meaning, handle);
-        handle
-    }
-
-    fn push(
-        &mut self,
-        meaning: &Meaning,
-        name: &str,
-        properties: Option<DictionaryHandle>,
-        text: Option<Arc<str>>,
-    ) -> KindHandle {
-        let Meaning { ref op, ref types, operand_count, attributes, .. } = *meaning;
-        let handles = types.iter().map(|&ty| self.type_handle(ty)).collect();
-        self.bytes += ENTRY_BYTES + size_of_val(&types[..]) + text.as_deref().map_or(0, str::len);
-        let (op, name, types) = (Arc::clone(op), name.into(), types.clone());
-        self.kinds.push(Entry { op, name, text, attributes, properties, operand_count, types, handles });
-        KindHandle(self.kinds.len() as u32 - 1)
-    }
-
-    fn dictionary(&self, dictionary: DictionaryHandle) -> Result<&str> {
-        Ok(&self.dictionaries[dictionary.below(self.dictionaries.len())?])
-    }
-
-    fn dictionary_handle(&mut self, text: Box<str>) -> DictionaryHandle {
-        let bytes = text.len();
-        let (at, is_new) = self.dictionaries.insert_full(text);
-        self.bytes += if is_new { ENTRY_BYTES + bytes } else { 0 };
-        DictionaryHandle(at as u32)
-    }
+/// The common ops whose properties are read and written alike on all types. To leave one out only costs time.
+fn ignores_types(op: &Op) -> bool {
+    use Op::*;
+    matches!(op, Extract(_) | Insert(_) | Shuffle(_) | Transpose(_) | Broadcast | ShapeCast | Bitcast)
+        || matches!(op, FromElements | ToElements | Interleave | Deinterleave | Lanewise(_) | Poison)
 }

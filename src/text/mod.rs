@@ -23,6 +23,6 @@ pub use bytes::text_of;
 pub use comments::without_comments;
 pub use dialects::Known;
 pub use parts::{Part, Parts};
-pub use read::{declared_layout, may_be_modelled, read, read_properties};
+pub use read::{declared_layout, is_foreign, may_be_modelled, read, read_properties};
 pub use source::Source;
 pub use write::{Description, Descriptions, write, write_properties, write_whole};

@@ -19,12 +19,9 @@ static LanefoldType add_type(const char *text) {
   return type;
 }
 
-// A kind whose operands all have one type. A compiler would keep the handle for its other ops of this kind.
-static LanefoldKind add_kind(const char *name, const char *properties, size_t operand_count,
-                             LanefoldType operand, size_t result_count, LanefoldType result) {
-  LanefoldType operands[] = {operand, operand};
-  LanefoldKindInfo info = {LANEFOLD_STRING(name), LANEFOLD_NONE, LANEFOLD_NONE, operands,
-                           operand_count,         &result,       result_count};
+// A compiler would keep the handle for its other ops of this kind.
+static LanefoldKind add_kind(const char *name, const char *properties) {
+  LanefoldKindInfo info = {LANEFOLD_STRING(name), LANEFOLD_NONE, LANEFOLD_NONE};
   must(lanefold_mirror_add_dictionary(mirror, (LanefoldString)LANEFOLD_STRING(properties), &info.properties));
   LanefoldKind kind;
   must(lanefold_mirror_add_kind(mirror, &info, &kind));
@@ -60,21 +57,21 @@ static void print_edit(const LanefoldEdit *edit) {
 int main(void) {
   mirror = lanefold_mirror_new();
   LanefoldType lane = add_type("f32"), pair = add_type("vector<2xf32>");
-  LanefoldKind function = add_kind("func.func", "{sym_name = \"first\"}", 0, 0, 0, 0);
-  LanefoldKind swap = add_kind("vector.shuffle", "{mask = array<i64: 1, 0>}", 2, pair, 1, pair);
-  LanefoldKind second = add_kind("vector.extract", "{static_position = array<i64: 1>}", 1, pair, 1, lane);
-  LanefoldKind ret = add_kind("func.return", "{}", 1, lane, 0, 0);
+  LanefoldKind function = add_kind("func.func", "{sym_name = \"first\"}");
+  LanefoldKind swap = add_kind("vector.shuffle", "{mask = array<i64: 1, 0>}");
+  LanefoldKind second = add_kind("vector.extract", "{static_position = array<i64: 1>}");
+  LanefoldKind ret = add_kind("func.return", "{}");
 
   LanefoldOp op;
   LanefoldBlock body;
   LanefoldValue none, argument, swapped, result;
-  must(lanefold_mirror_add_op(mirror, LANEFOLD_TOP_BLOCK, function, NULL, 0, false, &op, &none));
+  must(lanefold_mirror_add_op(mirror, LANEFOLD_TOP_BLOCK, function, NULL, 0, NULL, 0, false, &op, &none));
   must(lanefold_mirror_add_region(mirror, op, LANEFOLD_REGION_ISOLATED | LANEFOLD_REGION_ORDERED));
   must(lanefold_mirror_add_block(mirror, op, 0, &pair, 1, &body, &argument));
-  must(lanefold_mirror_add_op(mirror, body, swap, (LanefoldValue[]){argument, argument}, 2, true, &op,
-                              &swapped));
-  must(lanefold_mirror_add_op(mirror, body, second, &swapped, 1, true, &op, &result));
-  must(lanefold_mirror_add_op(mirror, body, ret, &result, 1, false, &op, &none));
+  must(lanefold_mirror_add_op(mirror, body, swap, (LanefoldValue[]){argument, argument}, 2, &pair, 1, true,
+                              &op, &swapped));
+  must(lanefold_mirror_add_op(mirror, body, second, &swapped, 1, &lane, 1, true, &op, &result));
+  must(lanefold_mirror_add_op(mirror, body, ret, &result, 1, NULL, 0, false, &op, &none));
 
   LanefoldCanonicalizer *canonicalizer;
   LanefoldEdits *edits;

@@ -172,6 +172,10 @@ typedef struct LanefoldEdit_AddOp_Body {
   const LanefoldValue *operands;
   // Their number.
   size_t operand_count;
+  // The types of its results.
+  const LanefoldType *results;
+  // Their number.
+  size_t result_count;
   // The blocks that it can branch to.
   const LanefoldBlock *successors;
   // Their number.
@@ -230,7 +234,7 @@ typedef struct LanefoldEdits {
 // A dictionary of attributes.
 typedef uint32_t LanefoldDictionary;
 
-// All that the generic form says of an op, but for its operands, regions, successors and location.
+// The name and attributes of an op.
 typedef struct LanefoldKindInfo {
   // Its full name, such as `vector.shuffle`.
   struct LanefoldString name;
@@ -238,14 +242,6 @@ typedef struct LanefoldKindInfo {
   LanefoldDictionary properties;
   // Its discardable attributes, or `LANEFOLD_NONE`. An op that has any is not merged or looked through.
   LanefoldDictionary attributes;
-  // The types of its operands.
-  const LanefoldType *operands;
-  // Their number.
-  size_t operand_count;
-  // The types of its results.
-  const LanefoldType *results;
-  // Their number.
-  size_t result_count;
 } LanefoldKindInfo;
 
 // A rule. Its strings last as long as the process.
@@ -326,23 +322,18 @@ struct LanefoldError *lanefold_mirror_add_dictionary(struct LanefoldMirror *mirr
                                                      struct LanefoldString text,
                                                      LanefoldDictionary *handle);
 
-// Whether the dictionaries of such an op matter. If not, `{}` will do for them, which spares the printing of
-// weights and debug information. Those of an op that may declare a data layout always matter.
+// Whether the dictionaries of an op of this name and these results matter. If not, `{}` will do for them, which
+// spares the printing of weights and debug information. Those of an op that may declare a data layout always matter.
 struct LanefoldError *lanefold_mirror_reads_dictionaries(const struct LanefoldMirror *mirror,
-                                                         const struct LanefoldKindInfo *kind,
+                                                         struct LanefoldString name,
+                                                         const LanefoldType *results,
+                                                         size_t result_count,
                                                          bool *reads);
 
-// Adds a kind of op, and checks its type rule if lanefold models it.
-//
-// Each call makes a new kind. Pure ops that are not modelled merge only if they are of one kind.
+// Adds a kind of op. Each call makes a new one, and pure ops that are not modelled merge only within a kind.
 struct LanefoldError *lanefold_mirror_add_kind(struct LanefoldMirror *mirror,
                                                const struct LanefoldKindInfo *kind,
                                                LanefoldKind *handle);
-
-// Whether lanefold knows what ops of this kind do, so that it need not be told whether they are pure.
-struct LanefoldError *lanefold_mirror_is_modelled(const struct LanefoldMirror *mirror,
-                                                  LanefoldKind kind,
-                                                  bool *is_modelled);
 
 // The text of a type, which may be one that a run has added. It lasts as long as the mirror.
 struct LanefoldError *lanefold_mirror_type_text(const struct LanefoldMirror *mirror,
@@ -354,12 +345,15 @@ struct LanefoldError *lanefold_mirror_dictionary_text(const struct LanefoldMirro
                                                       LanefoldDictionary handle,
                                                       struct LanefoldString *text);
 
-// A kind, which may be one that a run has added. What it points to lasts as long as the mirror.
+// A kind, which may be one that a run has added. Its name lasts as long as the mirror.
 struct LanefoldError *lanefold_mirror_kind(const struct LanefoldMirror *mirror,
                                            LanefoldKind handle,
                                            struct LanefoldKindInfo *kind);
 
-// Adds an op at the end of a block.
+// Makes room for about so many ops, which spares a large module the copying as it grows.
+struct LanefoldError *lanefold_mirror_reserve(struct LanefoldMirror *mirror, size_t ops);
+
+// Adds an op at the end of a block. The run checks its type rule.
 //
 // An op `is_pure` if it has no effect and is no terminator. Then it goes if it is unused, and merges with an
 // equal one, though lanefold does not model it. That is not done for ops with regions.
@@ -368,6 +362,8 @@ struct LanefoldError *lanefold_mirror_add_op(struct LanefoldMirror *mirror,
                                              LanefoldKind kind,
                                              const LanefoldValue *operands,
                                              size_t operand_count,
+                                             const LanefoldType *results,
+                                             size_t result_count,
                                              bool is_pure,
                                              LanefoldOp *op,
                                              LanefoldValue *first_result);

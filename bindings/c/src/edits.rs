@@ -30,6 +30,10 @@ pub enum LanefoldEdit {
         operands: *const LanefoldValue,
         /// Their number.
         operand_count: usize,
+        /// The types of its results.
+        results: *const LanefoldType,
+        /// Their number.
+        result_count: usize,
         /// The blocks that it can branch to.
         successors: *const LanefoldBlock,
         /// Their number.
@@ -107,7 +111,7 @@ pub unsafe extern "C" fn lanefold_edits_free(edits: *mut LanefoldEdits) {
 
 fn view(edit: &Edit) -> LanefoldEdit {
     match *edit {
-        Edit::AddOp { block, after, kind, like, ref operands, ref successors, regions } => {
+        Edit::AddOp { block, after, kind, like, ref operands, ref results, ref successors, regions } => {
             LanefoldEdit::AddOp {
                 block: block.0,
                 after: after.map_or(LANEFOLD_NONE, |op| op.0),
@@ -115,6 +119,8 @@ fn view(edit: &Edit) -> LanefoldEdit {
                 like: like.0,
                 operands: operands.as_ptr().cast(),
                 operand_count: operands.len(),
+                results: results.as_ptr().cast(),
+                result_count: results.len(),
                 successors: successors.as_ptr().cast(),
                 successor_count: successors.len(),
                 region_count: regions,

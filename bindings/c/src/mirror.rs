@@ -41,7 +41,7 @@ pub const LANEFOLD_REGION_ORDERED: u32 = 4;
 
 const _: () = assert!(LANEFOLD_NONE == ValueHandle::LATER.0 && LANEFOLD_TOP_BLOCK == BlockHandle::TOP.0);
 
-/// All that the generic form says of an op, but for its operands, regions, successors and location.
+/// The name and attributes of an op.
 #[repr(C)]
 pub struct LanefoldKindInfo {
     /// Its full name, such as `vector.shuffle`.
@@ -50,14 +50,6 @@ pub struct LanefoldKindInfo {
     pub properties: LanefoldDictionary,
     /// Its discardable attributes, or `LANEFOLD_NONE`. An op that has any is not merged or looked through.
     pub attributes: LanefoldDictionary,
-    /// The types of its operands.
-    pub operands: *const LanefoldType,
-    /// Their number.
-    pub operand_count: usize,
-    /// The types of its results.
-    pub results: *const LanefoldType,
-    /// Their number.
-    pub result_count: usize,
 }
 
 /// Makes an empty mirror, for `lanefold_mirror_free`.
@@ -107,20 +99,25 @@ pub unsafe extern "C" fn lanefold_mirror_add_dictionary(
     unsafe { answer(mirror, handle, |mirror| Ok(mirror.add_dictionary(text.text("text")?)?.0)) }
 }
 
-/// Whether the dictionaries of such an op matter. If not, `{}` will do for them, which spares the printing of
-/// weights and debug information. Those of an op that may declare a data layout always matter.
+/// Whether the dictionaries of an op of this name and these results matter. If not, `{}` will do for them, which
+/// spares the printing of weights and debug information. Those of an op that may declare a data layout always matter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanefold_mirror_reads_dictionaries(
     mirror: *const LanefoldMirror,
-    kind: *const LanefoldKindInfo,
+    name: LanefoldString,
+    results: *const LanefoldType,
+    result_count: usize,
     reads: *mut bool,
 ) -> *mut LanefoldError {
-    unsafe { answer(mirror, reads, |mirror| Ok(mirror.reads_dictionaries(borrow_kind(kind)?)?)) }
+    unsafe {
+        answer(mirror, reads, |mirror| {
+            Ok(mirror
+                .reads_dictionaries(name.text("name")?, array(results.cast(), result_count, "results")?)?)
+        })
+    }
 }
 
-/// Adds a kind of op, and checks its type rule if lanefold models it.
-///
-/// Each call makes a new kind. Pure ops that are not modelled merge only if they are of one kind.
+/// Adds a kind of op. Each call makes a new one, and pure ops that are not modelled merge only within a kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanefold_mirror_add_kind(
     mirror: *mut LanefoldMirror,
@@ -128,16 +125,6 @@ pub unsafe extern "C" fn lanefold_mirror_add_kind(
     handle: *mut LanefoldKind,
 ) -> *mut LanefoldError {
     unsafe { answer(mirror, handle, |mirror| Ok(mirror.add_kind(borrow_kind(kind)?)?.0)) }
-}
-
-/// Whether lanefold knows what ops of this kind do, so that it need not be told whether they are pure.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lanefold_mirror_is_modelled(
-    mirror: *const LanefoldMirror,
-    kind: LanefoldKind,
-    is_modelled: *mut bool,
-) -> *mut LanefoldError {
-    unsafe { answer(mirror, is_modelled, |mirror| Ok(mirror.is_modelled(KindHandle(kind))?)) }
 }
 
 /// The text of a type, which may be one that a run has added. It lasts as long as the mirror.
@@ -160,7 +147,7 @@ pub unsafe extern "C" fn lanefold_mirror_dictionary_text(
     unsafe { answer(mirror, text, |mirror| Ok(mirror.dictionary_text(DictionaryHandle(handle))?.into())) }
 }
 
-/// A kind, which may be one that a run has added. What it points to lasts as long as the mirror.
+/// A kind, which may be one that a run has added. Its name lasts as long as the mirror.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanefold_mirror_kind(
     mirror: *const LanefoldMirror,
@@ -168,21 +155,26 @@ pub unsafe extern "C" fn lanefold_mirror_kind(
     kind: *mut LanefoldKindInfo,
 ) -> *mut LanefoldError {
     let view = |mirror: &mut Mirror| {
-        let Kind { name, properties, attributes, operands, results } = mirror.kind(KindHandle(handle))?;
+        let Kind { name, properties, attributes } = mirror.kind(KindHandle(handle))?;
         Ok(LanefoldKindInfo {
             name: name.into(),
             properties: properties.map_or(LANEFOLD_NONE, |it| it.0),
             attributes: attributes.map_or(LANEFOLD_NONE, |it| it.0),
-            operands: operands.as_ptr().cast(),
-            operand_count: operands.len(),
-            results: results.as_ptr().cast(),
-            result_count: results.len(),
         })
     };
     unsafe { answer(mirror, kind, view) }
 }
 
-/// Adds an op at the end of a block.
+/// Makes room for about so many ops, which spares a large module the copying as it grows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanefold_mirror_reserve(
+    mirror: *mut LanefoldMirror,
+    ops: usize,
+) -> *mut LanefoldError {
+    call(|| unsafe { lock(mirror) }.map(|mut mirror| mirror.reserve(ops)))
+}
+
+/// Adds an op at the end of a block. The run checks its type rule.
 ///
 /// An op `is_pure` if it has no effect and is no terminator. Then it goes if it is unused, and merges with an
 /// equal one, though lanefold does not model it. That is not done for ops with regions.
@@ -193,6 +185,8 @@ pub unsafe extern "C" fn lanefold_mirror_add_op(
     kind: LanefoldKind,
     operands: *const LanefoldValue,
     operand_count: usize,
+    results: *const LanefoldType,
+    result_count: usize,
     is_pure: bool,
     op: *mut LanefoldOp,
     first_result: *mut LanefoldValue,
@@ -201,7 +195,9 @@ pub unsafe extern "C" fn lanefold_mirror_add_op(
         answer(mirror, op, |mirror| {
             let first_result = output(first_result, "first_result")?;
             let operands = array(operands.cast(), operand_count, "operands")?;
-            let (op, first) = mirror.add_op(BlockHandle(block), KindHandle(kind), operands, is_pure)?;
+            let results = array(results.cast(), result_count, "results")?;
+            let (op, first) =
+                mirror.add_op(BlockHandle(block), KindHandle(kind), operands, results, is_pure)?;
             first_result.write(first.0);
             Ok(op.0)
         })
@@ -302,8 +298,6 @@ unsafe fn borrow_kind<'a>(kind: *const LanefoldKindInfo) -> Result<Kind<'a>> {
             name: kind.name.text("name")?,
             properties: dictionary(kind.properties),
             attributes: dictionary(kind.attributes),
-            operands: array(kind.operands.cast(), kind.operand_count, "operands")?,
-            results: array(kind.results.cast(), kind.result_count, "results")?,
         })
     }
 }

@@ -15,10 +15,10 @@ public:
   LogicalResult prepare(const LanefoldEdit &edit) {
     switch (edit.tag) {
     case LanefoldEdit_AddOp:
-      return success(tables.getKind(edit.add_op.kind, handles.ops[edit.add_op.like]->getLoc()));
+      return success(tables.getKind(edit.add_op.kind, at) &&
+                     hasTypes({edit.add_op.results, edit.add_op.result_count}));
     case LanefoldEdit_AddBlock:
-      return success(llvm::all_of(llvm::ArrayRef(edit.add_block.arguments, edit.add_block.argument_count),
-                                  [&](LanefoldType type) { return bool(tables.getType(type, at)); }));
+      return success(hasTypes({edit.add_block.arguments, edit.add_block.argument_count}));
     case LanefoldEdit_SetOperand:
     case LanefoldEdit_Erase:
       break;
@@ -41,15 +41,22 @@ public:
   }
 
 private:
+  bool hasTypes(ArrayRef<LanefoldType> types) {
+    return llvm::all_of(types, [&](LanefoldType type) { return bool(tables.getType(type, at)); });
+  }
+
   void addOp(const LanefoldEdit_AddOp_Body &edit) {
     const Kind &kind = *tables.getKind(edit.kind, at);
     SmallVector<Value> operands;
     for (LanefoldValue operand : llvm::ArrayRef(edit.operands, edit.operand_count))
       operands.push_back(getValue(operand));
+    SmallVector<Type> results;
+    for (LanefoldType result : llvm::ArrayRef(edit.results, edit.result_count))
+      results.push_back(tables.getType(result, at));
     SmallVector<Block *> successors;
     for (LanefoldBlock successor : llvm::ArrayRef(edit.successors, edit.successor_count))
       successors.push_back(handles.blocks[successor]);
-    Operation *op = Operation::create(handles.ops[edit.like]->getLoc(), kind.name, kind.results, operands,
+    Operation *op = Operation::create(handles.ops[edit.like]->getLoc(), kind.name, results, operands,
                                       kind.attributes, kind.getProperties(), successors, edit.region_count);
     Block *block = handles.blocks[edit.block];
     auto place =

@@ -16,6 +16,14 @@ public:
       : tables(tables), mirror(tables.getMirror()), handles(handles) {}
 
   LogicalResult addRoot(Operation *root) {
+    size_t count = 0;
+    root->walk([&](Operation *) { ++count; });
+    values.reserve(count);
+    handles.ops.reserve(2 * count);
+    handles.values.reserve(2 * count);
+    if (failed(check(lanefold_mirror_reserve(mirror, count), root->getLoc())))
+      return failure();
+
     // Of the ops around it only the data layouts matter. Other threads may be changing the rest of what they
     // hold.
     SmallVector<Operation *> holders;
@@ -41,36 +49,51 @@ public:
 private:
   /// Adds an op without its operands and results, which lie outside the pass's reach.
   LogicalResult addShell(Operation *op, LanefoldBlock block, LanefoldOp &handle) {
-    return addHead(op, op->getOperands().take_front(0), op->getResults().take_front(0), block, handle);
+    LanefoldKind kind;
+    if (!Tables::mayDeclareLayout(op)) {
+      if (failed(tables.addBareKind(op->getName(), kind, op->getLoc())))
+        return failure();
+    } else if (const Kind *full = tables.addKind(op, {})) {
+      kind = full->handle;
+    } else {
+      return failure();
+    }
+    handles.ops.push_back(op);
+    LanefoldValue none;
+    return check(lanefold_mirror_add_op(mirror, block, kind, nullptr, 0, nullptr, 0, false, &handle, &none),
+                 op->getLoc());
   }
 
-  LogicalResult addHead(Operation *op, OperandRange operands, ResultRange results, LanefoldBlock block,
-                        LanefoldOp &handle) {
-    const Kind *kind = tables.addKind(op, operands, results);
+  LogicalResult addOp(Operation *op, LanefoldBlock block) {
+    types.clear();
+    if (failed(tables.addTypes(op->getResults(), types, op->getLoc())))
+      return failure();
+    const Kind *kind = tables.addKind(op, types);
     if (!kind)
       return failure();
     scratch.clear();
-    for (Value operand : operands) {
-      scratch.push_back(values.lookup_or(operand, LANEFOLD_NONE));
+    for (OpOperand &operand : op->getOpOperands()) {
+      scratch.push_back(values.lookup_or(operand.get().getImpl(), LANEFOLD_NONE));
       if (scratch.back() == LANEFOLD_NONE)
         awaited.emplace_back(handles.ops.size(), scratch.size() - 1);
     }
-    bool isPure = !kind->isModelled && !results.empty() && op->getNumRegions() == 0 &&
-                  !terminator().mayBeOn(op->getName()) && isMemoryEffectFree(op);
+    bool isPure =
+        !types.empty() && op->getNumRegions() == 0 && !kind->mayBeTerminator && isMemoryEffectFree(op);
+    LanefoldOp handle;
     LanefoldValue first;
     if (failed(check(lanefold_mirror_add_op(mirror, block, kind->handle, scratch.data(), scratch.size(),
-                                            isPure, &handle, &first),
+                                            types.data(), types.size(), isPure, &handle, &first),
                      op->getLoc())))
       return failure();
     handles.ops.push_back(op);
-    addValues(results, first);
-    return success();
+    addValues(op->getResults(), first);
+    return addRegions(op, handle);
   }
 
   template <typename Range>
   void addValues(Range range, LanefoldValue handle) {
     for (Value value : range) {
-      values.try_emplace(value, handle++);
+      values.try_emplace(value.getImpl(), handle++);
       handles.values.push_back(value);
     }
   }
@@ -91,11 +114,11 @@ private:
     Location at = region.getLoc();
     llvm::SmallDenseMap<Block *, LanefoldBlock> blocks;
     for (Block &block : region) {
-      scratch.clear();
+      types.clear();
       LanefoldValue first;
-      if (failed(tables.addTypes(block.getArgumentTypes(), scratch, at)) ||
-          failed(check(lanefold_mirror_add_block(mirror, holder, region.getRegionNumber(), scratch.data(),
-                                                 scratch.size(), &blocks[&block], &first),
+      if (failed(tables.addTypes(block.getArguments(), types, at)) ||
+          failed(check(lanefold_mirror_add_block(mirror, holder, region.getRegionNumber(), types.data(),
+                                                 types.size(), &blocks[&block], &first),
                        at)))
         return failure();
       handles.blocks.push_back(&block);
@@ -103,12 +126,9 @@ private:
     }
     for (Block &block : region) {
       LanefoldBlock handle = blocks[&block];
-      for (Operation &op : block) {
-        LanefoldOp added;
-        if (failed(addHead(&op, op.getOperands(), op.getResults(), handle, added)) ||
-            failed(addRegions(&op, added)))
+      for (Operation &op : block)
+        if (failed(addOp(&op, handle)))
           return failure();
-      }
       scratch.clear();
       for (Block *successor : block.getSuccessors())
         scratch.push_back(blocks[successor]);
@@ -122,7 +142,7 @@ private:
   LogicalResult setAwaitedOperands() {
     for (auto [handle, index] : awaited) {
       Operation *op = handles.ops[handle];
-      auto value = values.find(op->getOperand(index));
+      auto value = values.find(op->getOperand(index).getImpl());
       if (value == values.end())
         return fail(op->getLoc()) << "operand " << index
                                   << " is defined outside the op that the pass runs on";
@@ -135,9 +155,11 @@ private:
   Tables &tables;
   LanefoldMirror *mirror;
   Handles &handles;
-  DenseMap<Value, LanefoldValue> values;
+  /// By address, whose hash keeps neighbours close.
+  DenseMap<void *, LanefoldValue> values;
   /// The operands that come before their definitions.
   std::vector<std::pair<LanefoldOp, unsigned>> awaited;
+  SmallVector<LanefoldType> types;
   SmallVector<uint32_t> scratch;
 };
 

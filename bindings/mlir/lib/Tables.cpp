@@ -53,17 +53,11 @@ LanefoldString Tables::print(T typeOrAttribute) {
   return wrap(text);
 }
 
-LogicalResult Tables::addTypes(TypeRange range, SmallVectorImpl<LanefoldType> &handles, Location at) {
-  for (Type type : range) {
-    LanefoldType handle = typeHandles.lookup_or(type, LANEFOLD_NONE);
-    if (handle == LANEFOLD_NONE) {
-      if (failed(check(lanefold_mirror_add_type(getMirror(), print(type), &handle), at)))
-        return failure();
-      typeHandles[type] = handle;
-      slot(types, handle) = type;
-    }
-    handles.push_back(handle);
-  }
+LogicalResult Tables::addNewType(Type type, LanefoldType &handle, Location at) {
+  if (failed(check(lanefold_mirror_add_type(getMirror(), print(type), &handle), at)))
+    return failure();
+  typeHandles[type] = handle;
+  slot(types, handle) = type;
   return success();
 }
 
@@ -87,52 +81,44 @@ LogicalResult Tables::addDictionary(Attribute attribute, bool isRead, LanefoldDi
 bool Tables::KindTraits::isEqual(const Probe &probe, const Kind *kind) {
   return kind != getEmptyKey() && kind != getTombstoneKey() && kind->hash == probe.hash &&
          kind->name == probe.op->getName() && kind->attributes == probe.op->getRawDictionaryAttrs() &&
-         llvm::equal(kind->operands, probe.operands.getTypes()) &&
-         llvm::equal(kind->results, probe.results.getTypes()) &&
          (!kind->getProperties() ||
           kind->name.compareOpProperties(kind->getProperties(), probe.op->getPropertiesStorage()));
 }
 
-const Kind *Tables::addKind(Operation *op, OperandRange operands, ResultRange results) {
-  uint64_t hash = op->getPropertiesStorageSize() ? size_t(op->hashProperties()) : 0;
-  auto mix = [&](auto uniqued) {
-    hash = llvm::densemap::detail::mix(hash ^ reinterpret_cast<uintptr_t>(uniqued.getAsOpaquePointer()));
-  };
-  mix(op->getName());
-  mix(op->getRawDictionaryAttrs());
-  llvm::for_each(operands.getTypes(), mix);
-  llvm::for_each(results.getTypes(), mix);
-  Probe probe{op, operands, results, unsigned(hash)};
+const Kind *Tables::addKind(Operation *op, ArrayRef<LanefoldType> results) {
+  unsigned hash = DenseMapInfo<std::pair<const void *, const void *>>::getHashValue(
+      {op->getName().getAsOpaquePointer(), op->getRawDictionaryAttrs().getAsOpaquePointer()});
+  Probe probe{op, op->getPropertiesStorageSize() ? hash ^ unsigned(op->hashProperties()) : hash};
   auto known = kindsOfOps.find_as(probe);
-  return known != kindsOfOps.end() ? *known : addNewKind(probe);
+  return known != kindsOfOps.end() ? *known : addNewKind(probe, results);
 }
 
-const Kind *Tables::addNewKind(const Probe &probe) {
+LogicalResult Tables::addBareKind(OperationName name, LanefoldKind &handle, Location at) {
+  LanefoldKind &known = bareKinds.try_emplace(name, LANEFOLD_NONE).first->second;
+  LanefoldKindInfo info{wrap(name.getStringRef()), LANEFOLD_NONE, LANEFOLD_NONE};
+  if (known == LANEFOLD_NONE && failed(check(lanefold_mirror_add_kind(getMirror(), &info, &known), at)))
+    return failure();
+  handle = known;
+  return success();
+}
+
+const Kind *Tables::addNewKind(const Probe &probe, ArrayRef<LanefoldType> results) {
   Operation *op = probe.op;
   Location at = op->getLoc();
   auto kind = std::make_unique<Kind>(op->getName(), op->getPropertiesStorage(), op->getRawDictionaryAttrs());
-  llvm::append_range(kind->operands, probe.operands.getTypes());
-  llvm::append_range(kind->results, probe.results.getTypes());
   kind->hash = probe.hash;
+  kind->mayBeTerminator = terminator().mayBeOn(kind->name);
 
-  SmallVector<LanefoldType> operands, results;
-  if (failed(addTypes(kind->operands, operands, at)) || failed(addTypes(kind->results, results, at)))
-    return nullptr;
-  LanefoldKindInfo info{wrap(op->getName().getStringRef()),
-                        LANEFOLD_NONE,
-                        LANEFOLD_NONE,
-                        operands.data(),
-                        operands.size(),
-                        results.data(),
-                        results.size()};
+  LanefoldKindInfo info{wrap(kind->name.getStringRef()), LANEFOLD_NONE, LANEFOLD_NONE};
   bool isRead = mayDeclareLayout(op);
-  if (!isRead && failed(check(lanefold_mirror_reads_dictionaries(getMirror(), &info, &isRead), at)))
+  if (!isRead && failed(check(lanefold_mirror_reads_dictionaries(getMirror(), info.name, results.data(),
+                                                                 results.size(), &isRead),
+                              at)))
     return nullptr;
   Attribute properties = isRead && kind->getProperties() ? op->getPropertiesAsAttribute() : nullptr;
   if (failed(addDictionary(properties, isRead, info.properties, at)) ||
       failed(addDictionary(kind->attributes, isRead, info.attributes, at)) ||
-      failed(check(lanefold_mirror_add_kind(getMirror(), &info, &kind->handle), at)) ||
-      failed(check(lanefold_mirror_is_modelled(getMirror(), kind->handle, &kind->isModelled), at)))
+      failed(check(lanefold_mirror_add_kind(getMirror(), &info, &kind->handle), at)))
     return nullptr;
   kindsOfOps.insert(kind.get());
   std::unique_ptr<Kind> &entry = slot(kinds, kind->handle);
@@ -177,9 +163,6 @@ const Kind *Tables::getKind(LanefoldKind handle, Location at) {
   if (!properties.empty() &&
       failed(name->setOpPropertiesFromAttribute(*name, kind->getProperties(), properties, refuse)))
     return nullptr;
-  for (LanefoldType result : llvm::ArrayRef(info.results, info.result_count))
-    if (!kind->results.emplace_back(getType(result, at)))
-      return nullptr;
   entry = std::move(kind);
   return entry.get();
 }

@@ -12,7 +12,7 @@
 
 namespace lanefold {
 
-/// All of an op but its operands, regions, successors and location.
+/// The name and attributes of an op.
 class Kind {
 public:
   /// Without `initial` properties, it has the default ones.
@@ -24,10 +24,8 @@ public:
 
   const mlir::OperationName name;
   const mlir::DictionaryAttr attributes;
-  llvm::SmallVector<mlir::Type, 2> operands;
-  llvm::SmallVector<mlir::Type, 1> results;
   LanefoldKind handle = LANEFOLD_NONE;
-  bool isModelled = false;
+  bool mayBeTerminator = true;
   unsigned hash = 0;
 
 private:
@@ -48,10 +46,21 @@ public:
   /// Whether the attributes of `op` can declare a data layout for the ops inside it.
   static bool mayDeclareLayout(mlir::Operation *op);
 
-  mlir::LogicalResult addTypes(mlir::TypeRange types, llvm::SmallVectorImpl<LanefoldType> &handles,
-                               mlir::Location at);
-  /// The kind of `op`, as if it had these operands and results. Null is a failure.
-  const Kind *addKind(mlir::Operation *op, mlir::OperandRange operands, mlir::ResultRange results);
+  /// Appends the handles of the types of some values.
+  template <typename Values>
+  mlir::LogicalResult addTypes(Values values, llvm::SmallVectorImpl<LanefoldType> &handles,
+                               mlir::Location at) {
+    for (mlir::Value value : values) {
+      handles.push_back(typeHandles.lookup_or(value.getType(), LANEFOLD_NONE));
+      if (handles.back() == LANEFOLD_NONE && mlir::failed(addNewType(value.getType(), handles.back(), at)))
+        return mlir::failure();
+    }
+    return mlir::success();
+  }
+  /// Null is a failure. Only the first op of a kind is asked for its `results`.
+  const Kind *addKind(mlir::Operation *op, llvm::ArrayRef<LanefoldType> results);
+  /// The kind of this name that has no attributes.
+  mlir::LogicalResult addBareKind(mlir::OperationName name, LanefoldKind &handle, mlir::Location at);
 
   /// Null is a failure. Only the first call for a handle can fail.
   mlir::Type getType(LanefoldType handle, mlir::Location at);
@@ -61,8 +70,6 @@ private:
   /// An op, to look up its kind by.
   struct Probe {
     mlir::Operation *op;
-    mlir::OperandRange operands;
-    mlir::ResultRange results;
     unsigned hash;
   };
 
@@ -73,7 +80,8 @@ private:
     static bool isEqual(const Probe &probe, const Kind *kind);
   };
 
-  const Kind *addNewKind(const Probe &probe);
+  mlir::LogicalResult addNewType(mlir::Type type, LanefoldType &handle, mlir::Location at);
+  const Kind *addNewKind(const Probe &probe, llvm::ArrayRef<LanefoldType> results);
   mlir::LogicalResult addDictionary(mlir::Attribute attribute, bool isRead, LanefoldDictionary &handle,
                                     mlir::Location at);
   mlir::DictionaryAttr getDictionary(LanefoldDictionary handle, mlir::Location at);
@@ -89,6 +97,7 @@ private:
 
   llvm::DenseMap<mlir::Type, LanefoldType> typeHandles;
   llvm::DenseMap<mlir::Attribute, LanefoldDictionary> dictionaryHandles;
+  llvm::DenseMap<mlir::OperationName, LanefoldKind> bareKinds;
   llvm::DenseSet<Kind *, KindTraits> kindsOfOps;
 
   /// By handle. An entry is null until it is needed.

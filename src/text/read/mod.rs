@@ -41,6 +41,7 @@ use crate::limits;
 
 pub use self::data_layout::declared_layout;
 pub use self::properties::{may_be_modelled, read_properties};
+pub use self::types::is_foreign;
 pub(super) use self::types::scalar_kind;
 
 /// Reads a module. It checks syntax, names and that each value has one type, but no type rule.
