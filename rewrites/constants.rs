@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::terms::{flags, function};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::fold::{self, Folded};
-use crate::ir::{Constant, Function, Op, Type};
+use crate::ir::{Bits, Constant, Function, Op};
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -14,9 +14,8 @@ pub const RULES: &[Rule] = &[
         roots: &[Rule::LANEWISE],
         summary: "every operand is a constant",
         apply: |term| match folded(term).filter(|_| flags(term).fastmath == 0)? {
-            // Arithmetic may give any NaN, so it is not equal to one of them.
             Folded::Constant(constant) => {
-                (!has_nan(&constant, term.ty())).then(|| Expr::constant(constant, term.ty()))
+                (!is_one_of_several(term, &constant)).then(|| Expr::constant(constant, term.ty()))
             }
             Folded::Poison => Some(Expr::poison(term.ty())),
             Folded::PartlyPoison(_) => None,
@@ -55,10 +54,19 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
-fn has_nan(constant: &Constant, ty: Type) -> bool {
-    match constant {
-        Constant::Splat(bits) => fold::is_quiet_nan(bits, ty),
-        Constant::Dense(lanes) => lanes.iter().any(|bits| fold::is_quiet_nan(bits, ty)),
+/// Arithmetic may give any NaN, and `maxnumf` either zero, so such an op is not equal to one of them.
+fn is_one_of_several(term: Term, result: &Constant) -> bool {
+    let may_be_either_zero = matches!(function(term), Some(Function::MinNumF | Function::MaxNumF));
+    let is_open = |bits: &Bits| {
+        let is_zero = || {
+            *bits == Bits::ZERO
+                || Some(bits) == fold::neutral(Function::AddF, term.ty(), term.data_layout()).as_ref()
+        };
+        fold::is_quiet_nan(bits, term.ty()) || may_be_either_zero && is_zero()
+    };
+    match result {
+        Constant::Splat(bits) => is_open(bits),
+        Constant::Dense(lanes) => lanes.iter().any(is_open),
         Constant::Unknown(_) => false,
     }
 }

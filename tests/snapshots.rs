@@ -69,14 +69,19 @@ fn the_manual_of_rules_is_current() {
          `INSTA_UPDATE=always cargo test --test snapshots`.\n\n\
          An *equality* merges two e-classes. A *refinement* may define lanes that were poison, so it only \
          replaces a value. Each example shows the lines that go (`-`) and come (`+`) in a whole run, in which \
-         other rules may fire too.\n",
+         other rules may fire too.\n\n\
+         The bounds of each [proof](checking.md#proofs-of-the-rules) are those of the firings that were proved. Within them, \
+         a firing holds for all values.\n",
     );
+    let bounds = std::fs::read_to_string(in_project("tests/proofs/bounds.txt")).unwrap();
     for rule in Canonicalizer::new().rules() {
         let input = example(rule.name);
         Module::parse(&*input).unwrap().verify().unwrap();
         let (output, _) = lanefold(&input, &[]);
         let kind = if rule.kind == RuleKind::Equality { "Equality" } else { "Refinement" };
-        writeln!(manual, "\n## {}\n\n{kind}: {}.\n\n```diff", rule.name, rule.summary).unwrap();
+        let proof = bounds.lines().find_map(|line| line.strip_prefix(rule.name)?.strip_prefix(": "));
+        let proof = proof.unwrap_or("Not proved: the full run of the proofs does not list it.");
+        writeln!(manual, "\n## {}\n\n{kind}: {}.\n\n{proof}\n\n```diff", rule.name, rule.summary).unwrap();
         for change in similar::TextDiff::from_lines(&input, &output).iter_all_changes() {
             write!(manual, "{}{change}", change.tag()).unwrap();
         }

@@ -8,13 +8,16 @@ use clap::ValueHint;
 use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
-use super::fuzz::counted;
+use super::fuzz::{Words, counted, words};
 use super::input::Input;
 use super::{output, split};
 use crate::Module;
-use crate::soundness::{Checked, Checker, Verdict};
+use crate::soundness::{Checked, Checker, Solver, Verdict};
 
 const UNKNOWN_STATUS: u8 = 3;
+
+/// A module, after the number of lines that come before it in its file.
+type Placed = (usize, Module);
 
 #[derive(clap::Args)]
 #[command(
@@ -31,12 +34,21 @@ pub struct Check {
     /// Treat the text between `// -----` lines as modules of their own
     #[arg(long)]
     split_input_file: bool,
-    /// Try this many inputs on a function that cannot be proved
+    /// Try this many inputs on a function that needs trials, and then its own constants
     #[arg(long, value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..))]
     trials: u32,
     /// Pick another series of inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Prove with this SMT solver, which reads SMT-LIB 2 on standard input [default: z3, if it is installed]
+    #[arg(long, value_name = "COMMAND", value_parser = words, value_hint = ValueHint::CommandString)]
+    solver: Option<Words>,
+    /// Use no solver, so that what would need one is only tested
+    #[arg(long, conflicts_with = "solver")]
+    no_solver: bool,
+    /// Let the solver take this many of its own steps on one question
+    #[arg(long, value_name = "N", default_value_t = Solver::STEPS, value_parser = clap::value_parser!(u32).range(1..))]
+    solver_steps: u32,
 }
 
 impl Check {
@@ -58,8 +70,12 @@ impl Check {
             return Err(Diagnostic::new(name, cause));
         }
         let checker = Checker::new().seed(self.seed).trials(self.trials as usize);
-        let modules: Result<Vec<_>, _> =
-            before.par_iter().zip(&after).map(|(old, new)| checker.run(old, new)).collect();
+        let solver = self.solver()?.map(|solver| solver.steps(self.solver_steps));
+        let check = |((first, old), (second, new)): (&Placed, &Placed)| {
+            let checker = checker.lines_before(*first, *second);
+            solver.as_ref().map_or_else(|| checker.run(old, new), |solver| checker.prove(old, new, solver))
+        };
+        let modules: Result<Vec<_>, _> = before.par_iter().zip(&after).map(check).collect();
         let modules = modules.map_err(|error| Diagnostic::new(name, error))?;
 
         let mut report = String::new();
@@ -91,11 +107,25 @@ impl Check {
         })
     }
 
-    fn read(&self, path: &Path) -> Result<(String, Vec<Module>), Diagnostic> {
+    fn solver(&self) -> Result<Option<Solver>, Diagnostic> {
+        let Some(Words(program, arguments)) = &self.solver else {
+            return Ok((!self.no_solver).then(Solver::z3));
+        };
+        let solver = Solver::new(program, arguments).probe();
+        solver
+            .map(Some)
+            .map_err(|error| Diagnostic::new(program, format_args!("cannot run it as a solver: {error}")))
+    }
+
+    fn read(&self, path: &Path) -> Result<(String, Vec<Placed>), Diagnostic> {
         let input = Input::read(path)?;
         input.refuse_spirv("`check` compares only MLIR text")?;
-        let verified = |text: &str| Module::parse(text).and_then(|module| module.verify().map(|()| module));
-        let modules = split::each_module(&input.name, input.text()?, self.split_input_file, verified)?;
+        let verified = |text: &str| {
+            let module = Module::parse(text)?;
+            module.verify().map(|()| (memchr::memchr_iter(b'\n', text.as_bytes()).count(), module))
+        };
+        let mut modules = split::each_module(&input.name, input.text()?, self.split_input_file, verified)?;
+        modules.iter_mut().fold(0, |before, (lines, _)| before + std::mem::replace(lines, before));
         Ok((input.name, modules))
     }
 }

@@ -38,7 +38,7 @@ pub struct Fuzz {
 
 /// A program and its arguments.
 #[derive(Clone)]
-struct Words(String, Vec<String>);
+pub struct Words(pub String, pub Vec<String>);
 
 impl Fuzz {
     pub fn run(&self) -> Result<ExitCode, Diagnostic> {
@@ -111,7 +111,7 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn words(command: &str) -> Result<Words, &'static str> {
+pub fn words(command: &str) -> Result<Words, &'static str> {
     let mut words = shlex::split(command).ok_or("a quote is not closed")?.into_iter();
     Ok(Words(words.next().ok_or("the command is empty")?, words.collect()))
 }

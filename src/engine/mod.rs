@@ -29,6 +29,7 @@ pub use bug::Bug;
 pub use counts::Counts;
 pub use extract::{Alternative, Change};
 pub use graph::{Expr, Picture, PictureNode, Reason, Rule, RuleInfo, RuleKind, RuleSet, Term};
+pub use heads::no_result;
 pub use lanes::Lane;
 pub use options::{BUILTINS, Options};
 pub use run::{Memory, Outcome, run};

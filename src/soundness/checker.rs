@@ -1,13 +1,16 @@
 //! Checks one module against another, function by function.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::interpreter::Body;
+use super::code::{Body, Code};
 use super::refinement::Refinement;
-use super::{Counterexample, Verdict};
+use super::wording::site;
+use super::{Counterexample, Solver, Verdict};
 use crate::error::Error;
-use crate::ir::{Ir, RegionId};
+use crate::ir::{Ir, OpId, RegionId};
 use crate::module::Module;
 
 /// Fewer functions than this are not worth starting threads for.
@@ -34,7 +37,10 @@ const MIN_PARALLEL_FUNCTIONS: usize = 16;
 /// # Ok::<(), lanefold::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Checker(pub(super) Refinement);
+pub struct Checker {
+    pub(super) refinement: Refinement,
+    pub(super) lines_before: [usize; 2],
+}
 
 /// The verdict on one function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,22 +60,37 @@ impl Checker {
 
     /// Picks another series of inputs.
     pub fn seed(self, seed: u64) -> Self {
-        Checker(Refinement { seed, ..self.0 })
+        Checker { refinement: Refinement { seed, ..self.refinement }, ..self }
     }
 
-    /// Sets the number of inputs to try on a function that cannot be proved.
+    /// Sets the number of inputs to try on a function that needs trials, besides those made of its own constants.
     pub fn trials(self, trials: usize) -> Self {
-        Checker(Refinement { trials, ..self.0 })
+        Checker { refinement: Refinement { trials, ..self.refinement }, ..self }
+    }
+
+    /// Says how many lines come before each module in its file, so that verdicts name the lines of the files.
+    pub fn lines_before(self, first: usize, second: usize) -> Self {
+        Checker { lines_before: [first, second], ..self }
     }
 
     /// A verdict for each function of `before`, in order. It fails if either module is invalid.
     pub fn run(&self, before: &Module, after: &Module) -> Result<Vec<Checked>, Error> {
-        before.verify()?;
-        after.verify()?;
-        Ok(self.run_on_valid(before, after))
+        before.verify().and_then(|()| after.verify()).map(|()| self.run_on_valid(before, after, None))
     }
 
-    pub(super) fn run_on_valid(&self, before: &Module, after: &Module) -> Vec<Checked> {
+    /// Like [`run`](Self::run), but what trials find no fault in goes to `solver` for a proof.
+    pub fn prove(&self, before: &Module, after: &Module, solver: &Solver) -> Result<Vec<Checked>, Error> {
+        before.verify().and_then(|()| after.verify()).map(|()| self.run_on_valid(before, after, Some(solver)))
+    }
+
+    pub(super) fn run_on_valid(
+        &self,
+        before: &Module,
+        after: &Module,
+        solver: Option<&Solver>,
+    ) -> Vec<Checked> {
+        let mut codes = [before, after].map(Code::new);
+        [codes[0].lines_before, codes[1].lines_before] = self.lines_before;
         // Nested modules can repeat a symbol, so functions of one name pair up in order.
         let mut namesakes = FxHashMap::<String, Vec<RegionId>>::default();
         for (name, region) in definitions(after).into_iter().rev() {
@@ -78,22 +99,54 @@ impl Checker {
         let pair =
             |(name, old): (String, RegionId)| (old, namesakes.get_mut(&name).and_then(Vec::pop), Some(name));
         let mut pairs: Vec<_> = definitions(before).into_iter().map(pair).collect();
-        if pairs.is_empty() || body(before, Ir::TOP).has_modelled_ops {
+        if pairs.is_empty() || Body::new(&codes[0], Ir::TOP).has_modelled_ops {
             pairs.push((Ir::TOP, Some(Ir::TOP), None));
         }
 
         let check = |(old, new, function): (RegionId, Option<RegionId>, Option<String>)| {
-            let verdict = match new {
-                None => wrong("the function".into(), "defined".into(), "missing".into()),
-                Some(new) => changed_argument([before, after], [old, new])
-                    .unwrap_or_else(|| self.0.decide(&body(before, old), &body(after, new))),
+            let old = Body::new(&codes[0], old);
+            let verdict = match new.map(|new| Body::new(&codes[1], new)) {
+                None => wrong("the function".into(), ["defined", "missing"], [header_line(&old), None]),
+                Some(new) => changed_argument([&old, &new])
+                    .unwrap_or_else(|| self.refinement.decide([&old, &new], solver)),
             };
-            Checked { function, verdict }
+            (Checked { function, verdict }, old.relies_on)
         };
-        if pairs.len() < MIN_PARALLEL_FUNCTIONS {
-            pairs.into_iter().map(check).collect()
+        let is_parallel = pairs.len() >= if solver.is_some() { 2 } else { MIN_PARALLEL_FUNCTIONS };
+        let (mut checked, relies_on): (Vec<_>, Vec<_>) = if is_parallel {
+            pairs.into_par_iter().map(check).unzip()
         } else {
-            pairs.into_par_iter().map(check).collect()
+            pairs.into_iter().map(check).unzip()
+        };
+        pass_on_doubts(&mut checked, &relies_on, &codes[0]);
+        checked
+    }
+}
+
+/// A function that refers to another, and does not run it, is no surer than that one.
+fn pass_on_doubts(checked: &mut [Checked], relies_on: &[BTreeMap<&str, OpId>], code: &Code) {
+    let mut users = FxHashMap::<&str, Vec<(usize, OpId)>>::default();
+    for (user, names) in relies_on.iter().enumerate() {
+        names.iter().for_each(|(name, &op)| users.entry(name).or_default().push((user, op)));
+    }
+    let mut pending: Vec<usize> = (0..checked.len()).collect();
+    while let Some(used) = pending.pop() {
+        let Checked { function: Some(name), verdict } = &checked[used] else { continue };
+        let (name, trials) = match *verdict {
+            Verdict::Proved => continue,
+            Verdict::Tested { trials } => (name.clone(), Some(trials)),
+            _ => (name.clone(), None),
+        };
+        for &(user, op) in users.get(&*name).into_iter().flatten() {
+            checked[user].verdict = match (&checked[user].verdict, trials) {
+                (Verdict::Proved, Some(trials)) => Verdict::Tested { trials },
+                (verdict, None) if verdict.holds() => Verdict::Unknown(format!(
+                    "{} refers to @{name}, which is wrong or unknown",
+                    site(code, 0, op)
+                )),
+                _ => continue,
+            };
+            pending.push(user);
         }
     }
 }
@@ -105,24 +158,39 @@ fn definitions(module: &Module) -> Vec<(String, RegionId)> {
     regions.filter(|&(_, region)| !ir[region].blocks.is_empty()).collect()
 }
 
-pub(super) fn body(module: &Module, region: RegionId) -> Body<'_> {
-    Body::new(module.ir(), region, |op| (module.op_name(op), module.blanked(op)))
+fn header_line(body: &Body) -> Option<usize> {
+    body.code.line(body.code.ir[body.region].parent?)
 }
 
-fn changed_argument(modules: [&Module; 2], regions: [RegionId; 2]) -> Option<Verdict> {
-    let [old, new] = [0, 1].map(|side| {
-        let ir = modules[side].ir();
-        ir[ir[regions[side]].blocks[0]].arguments.iter().map(|&value| ir[value].ty).collect::<Vec<_>>()
+fn changed_argument(bodies: [&Body; 2]) -> Option<Verdict> {
+    let [old, new] = bodies.map(|Body { code, region, .. }| {
+        code.ir[code.ir[*region].blocks[0]]
+            .arguments
+            .iter()
+            .map(|&value| code.ir[value].ty)
+            .collect::<Vec<_>>()
     });
     if old.len() != new.len() {
-        return Some(wrong("the number of arguments".into(), old.len().to_string(), new.len().to_string()));
+        return Some(wrong(
+            "the number of arguments".into(),
+            [old.len(), new.len()],
+            bodies.map(header_line),
+        ));
     }
     old.into_iter().zip(new).enumerate().find_map(|(at, (old, new))| {
         let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
-        Some(wrong(format!("the type of argument {at}"), old.to_string(), new.to_string()))
+        Some(wrong(format!("the type of argument {at}"), [old, new], bodies.map(header_line)))
     })
 }
 
-fn wrong(place: String, before: String, after: String) -> Verdict {
-    Verdict::Wrong(Box::new(Counterexample { place, lane: Vec::new(), before, after, inputs: Vec::new() }))
+fn wrong(place: String, values: [impl ToString; 2], lines: [Option<usize>; 2]) -> Verdict {
+    let [before, after] = values.map(|value| value.to_string());
+    Verdict::Wrong(Box::new(Counterexample {
+        place,
+        lane: Vec::new(),
+        before,
+        after,
+        lines,
+        inputs: Vec::new(),
+    }))
 }

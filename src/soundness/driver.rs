@@ -2,15 +2,19 @@
 
 use std::fmt::Write;
 
-use super::checker::body;
+use super::code::{Body, Code};
 use super::generator::spell;
-use super::interpreter::{self, Array, Buffers, Datum, Lane, Role, Storage, Trial, each_point, width};
+use super::interpreter::{
+    self, Array, Constants, Datum, Evaluator, EventKind, Heap, Inputs, Lane, Snapshot, Storage, Trial,
+    each_point, numbers, width,
+};
 use super::program::{Program, list};
-use crate::ir::{Bits, FloatFormat, MemoryKind, Signedness, Type, TypeKind};
+use super::terms::Terms;
+use crate::ir::{Bits, FloatFormat, Signedness, Type, TypeKind};
 use crate::module::Module;
 
-/// The trials that are tried in turn. They have no poison, and most have small dynamic sizes.
-const TRIALS: [usize; 4] = [3, 1, 7, 11];
+/// The trials that are tried in turn. They have no poison.
+const TRIALS: [usize; 4] = [5, 7, 1, 0];
 const MAX_CELLS: usize = 1024;
 
 /// A [`Program`] with a caller, for MLIR's own lowerings and `mlir-runner`.
@@ -42,22 +46,24 @@ impl Program {
         let function = self.named(name);
         let module = Module::parse(&*function).ok()?;
         let (ir, region) = (module.ir(), module.ir()[module.functions().first()?.1].regions[0]);
-        let body = body(&module, region);
+        let (code, terms, constants) = (Code::new(&module), Terms::default(), Constants::default());
+        let body = Body::new(&code, region);
         let types = ir.types(ir[ir[region].blocks[0]].arguments.iter().copied())?;
-        let (trial, trace) = TRIALS.into_iter().find_map(|number| {
-            let mut trial = Trial::new(0, number);
-            (trial.vscale, trial.aliased) = (1, false);
-            let trace = interpreter::run(&body, trial, None);
-            trace.stop.is_none().then_some((trial, trace))
+        let (inputs, trace) = TRIALS.into_iter().find_map(|number| {
+            let mut trial = Trial::new(0, number, &constants);
+            (trial.vscale, trial.aliased, trial.is_roomy) = (1, false, false);
+            let trace = interpreter::run(&body, &terms, Inputs::Trial(trial));
+            trace.stop.is_none().then_some((Inputs::Trial(trial), trace))
         })?;
-        let role = |op| body.opaque(op).map(|op| op.role);
-        let exit = trace.events.iter().find(|event| role(event.op) != Some(Role::Reads))?;
-        if !(role(exit.op) == Some(Role::Return) && !trace.used_vscale && !trace.guess_spread) {
+        let (exit, notes) =
+            (trace.events.first().filter(|event| event.kind == EventKind::Return)?, &trace.notes);
+        if notes.used_vscale || notes.guess_spread || notes.rounding_spread {
             return None;
         }
 
+        let evaluator = Evaluator::new(&terms, inputs, &body);
         let mut caller =
-            Caller { name, trial, globals: String::new(), text: String::new(), expected: Vec::new() };
+            Caller { name, evaluator, globals: String::new(), text: String::new(), expected: Vec::new() };
         for (at, (argument, &ty)) in trace.arguments.iter().zip(&types).enumerate() {
             match argument {
                 Datum::Array(array) => caller.constant(at, array)?,
@@ -70,8 +76,8 @@ impl Program {
             if self.results.is_empty() { String::new() } else { format!("%r:{} = ", self.results.len()) };
         let arguments = list((0..types.len()).map(|at| format!("%a{at}")));
         caller.line(format_args!("{names}call @{name}({arguments}) : ({}) -> ({results})", list(&types)));
-        for (at, result) in exit.operands.iter().enumerate().filter(|(_, result)| !result.guessed) {
-            if let Datum::Array(array) = &result.datum
+        for (at, result) in exit.operands.iter().enumerate() {
+            if let Datum::Array(array) = result
                 && is_plain(array.ty)
             {
                 caller.print_result(at, array);
@@ -79,7 +85,7 @@ impl Program {
         }
         for (at, argument) in trace.arguments.iter().enumerate() {
             if let Datum::Storage(storage) = argument {
-                caller.print_buffer(at, storage, &exit.memory)?;
+                caller.print_buffer(at, storage, exit.memory.first()?)?;
             }
         }
         let Caller { globals, text, expected, .. } = caller;
@@ -93,7 +99,7 @@ impl Program {
 
 struct Caller<'a> {
     name: &'a str,
-    trial: Trial,
+    evaluator: Evaluator<'a>,
     globals: String,
     text: String,
     expected: Vec<i64>,
@@ -117,11 +123,11 @@ impl Caller<'_> {
 
     /// Defines argument `at` as a view of a global.
     fn buffer(&mut self, at: usize, storage: &Storage, ty: Type) -> Option<()> {
-        let (element, shape) = (ty.memory()?.element, &storage.shape);
-        if !(storage.kind == MemoryKind::Memref && is_plain(element) && !element.is_vector()) {
+        let (element, shape) = (ty.memory()?.element, &storage.shape().ok()?);
+        if !(storage.view().is_some() && is_plain(element) && !element.is_vector()) {
             return None;
         }
-        let cells = self.cells(storage, &Buffers::new())?;
+        let cells = self.cells(storage, &Snapshot::new())?;
         let (global, flat) = (format!("@{}_{at}", self.name), format!("memref<{}x{element}>", cells.len()));
         self.globals += &format!("memref.global {global} : {flat} = {}\n", dense(&cells, element)?);
         let sized =
@@ -136,14 +142,13 @@ impl Caller<'_> {
         Some(())
     }
 
-    fn cells(&self, storage: &Storage, memory: &Buffers) -> Option<Vec<Lane>> {
-        if storage.shape.iter().product::<usize>() > MAX_CELLS {
-            return None;
-        }
-        let (cells, mut lanes) = (memory.get(&storage.cells.key).unwrap_or(&storage.cells), Vec::new());
-        each_point(&storage.shape, |at| {
-            lanes.push(cells.get(&self.trial, at));
-            Ok::<(), ()>(())
+    fn cells(&self, storage: &Storage, memory: &Snapshot) -> Option<Vec<Lane>> {
+        let shape = storage.shape().ok().filter(|shape| shape.iter().product::<usize>() <= MAX_CELLS)?;
+        let (e, buffer, mut lanes) = (&self.evaluator, storage.view()?.buffer, Vec::new());
+        let untouched = Heap::at_start(buffer);
+        let cells = memory.get(&buffer.key).unwrap_or(&untouched);
+        each_point(&shape, |at| {
+            cells.read(e, &storage.address(e, &numbers(at))).map(|lane| lanes.push(lane))
         })
         .ok()?;
         Some(lanes)
@@ -164,9 +169,9 @@ impl Caller<'_> {
     }
 
     /// It gives up if a cell may be anything, as a store of packed lanes could put that anywhere.
-    fn print_buffer(&mut self, at: usize, storage: &Storage, memory: &Buffers) -> Option<()> {
+    fn print_buffer(&mut self, at: usize, storage: &Storage, memory: &Snapshot) -> Option<()> {
         let words: Vec<i64> = self.cells(storage, memory)?.iter().map(word).collect::<Option<_>>()?;
-        let (count, element) = (words.len(), storage.cells.element);
+        let (count, element) = (words.len(), storage.element());
         self.line(format_args!("affine.for %i = 0 to {count} {{"));
         self.line(format_args!("%cell = memref.load %flat{at}[%i] : memref<{count}x{element}>"));
         let value = self.widen("%cell".into(), element);
@@ -205,16 +210,14 @@ fn flat_type(array: &Array) -> Type {
     Type::fixed(&[array.lanes.len() as u64], array.ty.element())
 }
 
-fn bits(lane: &Lane) -> Option<&Bits> {
-    if let Lane::Bits(bits) = lane { Some(bits) } else { None }
-}
-
 fn word(lane: &Lane) -> Option<i64> {
-    bits(lane)?.to_signed(64)
+    lane.bits.value().filter(|_| lane.is_plain()).map(|bits| bits as i64)
 }
 
 fn dense(lanes: &[Lane], element: Type) -> Option<String> {
-    let items: Vec<String> =
-        lanes.iter().map(|lane| Some(spell(bits(lane)?, element))).collect::<Option<_>>()?;
+    let items: Vec<String> = lanes
+        .iter()
+        .map(|lane| Some(spell(&Bits::from(word(lane)? as u64), element)))
+        .collect::<Option<_>>()?;
     Some(format!("dense<[{}]>", list(items)))
 }

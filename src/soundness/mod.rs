@@ -2,21 +2,30 @@
 //! which a folder crashes, hangs or changes a value.
 
 mod checker;
-mod difference;
+mod code;
+mod comparison;
 mod driver;
 mod fuzz;
 mod generator;
-pub(crate) mod interpreter;
+mod interpreter;
+mod keys;
 mod program;
-pub(crate) mod refinement;
+mod refinement;
+mod rules;
 mod scramble;
 mod shrink;
+mod solver;
+mod terms;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod verdict;
+mod wording;
 
 pub use checker::{Checked, Checker};
 pub use driver::Driver;
 pub use fuzz::{Finding, FindingKind, Fuzzer, Summary};
 pub use program::Program;
+pub use rules::{Firing, Proof};
+pub use solver::Solver;
 pub use verdict::{Counterexample, Verdict};

@@ -1,18 +1,19 @@
-//! Decides whether one body refines another: first with symbolic lanes, then by seeded trials.
+//! Decides whether one body refines another: by symbolic runs, by seeded trials, and last by a solver.
 
 use super::Verdict;
-use super::difference::Comparison;
-use super::interpreter::{Body, Stop, Symbols, Trace, Trial, run};
+use super::code::Body;
+use super::comparison::{Comparison, Findings};
+use super::interpreter::{Inputs, Stop, Trial, run};
+use super::solver::{Answer, Solver};
+use super::terms::{Bit, Terms};
+use super::trials::{Outcome, Trials};
 
 /// Trials to add where symbols show that two lanes come from different places. Each finds the difference
 /// with a chance of a third or more, even in `i1` lanes.
 const WITNESS_TRIALS: usize = 256;
-/// A function that is too large for this many trials gets no more.
-const MAX_TOO_LARGE: usize = 3;
-/// A function whose runs take more steps than this gets fewer trials, in proportion.
-const STEPS_PER_TRIAL: usize = 1 << 16;
-/// These already differ in vscale, poison and aliasing.
-const MIN_TRIALS: usize = 3;
+/// For each trial that is asked for, this many more may go through the constants of the functions.
+const CONSTANT_TRIALS: usize = 8;
+const PROVED_VSCALES: usize = 2;
 
 /// How to check a refinement.
 #[derive(Clone, Copy, Debug)]
@@ -31,99 +32,142 @@ impl Default for Refinement {
 }
 
 impl Refinement {
-    pub fn decide(&self, before: &Body, after: &Body) -> Verdict {
-        if before.needs_its_layout || after.needs_its_layout {
-            return Verdict::Unknown("it depends on the data layout that its module declares".into());
+    pub fn decide(&self, bodies: [&Body; 2], solver: Option<&Solver>) -> Verdict {
+        let general = Claims::new(bodies, None);
+        if general.are_evident() {
+            return Verdict::Proved;
         }
-        let mut symbols = Symbols::default();
-        let trial = Trial::new(self.seed, 0);
-        let old = run(before, trial, Some(&mut symbols));
-        let mut trials = self.trials;
-        if old.stop.is_none() {
-            let new = run(after, trial, Some(&mut symbols));
-            let only_moves = symbols.are_all_inputs() && old.guesses.is_empty() && new.guesses.is_empty();
-            let mut comparison = Comparison::new([before, after], [&old, &new], trial, Some(&mut symbols));
-            match comparison.difference() {
-                Ok(None) => return Verdict::Proved,
-                Ok(Some(_))
-                    if only_moves && has_only_opaque_events(before, &old) && comparison.has_same_events() =>
-                {
-                    trials += WITNESS_TRIALS;
-                }
-                _ => {}
+        let trials = Trials::new(bodies, self.strict);
+        let witnesses =
+            if general.claims.iter().any(|claim| claim.is_misplaced) { WITNESS_TRIALS } else { 0 };
+        let of_constants = if self.strict { 0 } else { self.trials.saturating_mul(CONSTANT_TRIALS) };
+        let verdict = trials.series(self.seed, self.trials.saturating_add(witnesses), of_constants);
+        match verdict {
+            Verdict::Wrong(_) => return verdict,
+            _ if trials.have_differed.get() => return verdict,
+            _ if !general.need_vscale => return general.settle(solver, &trials).unwrap_or(verdict),
+            Verdict::Tested { .. } if solver.is_none() => return verdict,
+            _ => {}
+        }
+        // A proof at a few vscales is no proof at all of them, but it is better than any trial there.
+        for vscale in 1..=PROVED_VSCALES {
+            match Claims::new(bodies, Some(vscale)).settle(solver, &trials) {
+                Some(Verdict::Proved) => {}
+                other => return other.unwrap_or(verdict),
             }
         }
-        self.test(before, after, trials)
+        if verdict.holds() { verdict } else { Verdict::Tested { trials: PROVED_VSCALES } }
     }
+}
 
-    fn test(&self, before: &Body, after: &Body, trials: usize) -> Verdict {
-        let (mut passed, mut too_large) = (0, 0);
-        let mut last_stop = Stop::Unknown("no trial was run");
-        let mut doubt = None;
-        let mut steps_left = trials.saturating_mul(STEPS_PER_TRIAL + 64 * before.size);
-        for number in 0..trials {
-            let trial = Trial::new(self.seed, number);
-            let old = run(before, trial, None);
-            let outcome = old.stop.map_or_else(|| self.compare([before, after], &old, trial), Err);
-            match outcome {
-                Ok(None) => passed += 1,
-                Ok(Some(wrong @ Verdict::Wrong(_))) => return wrong,
-                Ok(Some(unknown)) => doubt = doubt.or(Some(unknown)),
-                Err(stop) => {
-                    // An input on which only the second body gives up is one that it was not tested on.
-                    if old.stop.is_none() {
-                        doubt = doubt.or(Some(Verdict::Unknown(explain(stop))));
-                    }
-                    last_stop = stop;
-                    too_large += usize::from(stop == Stop::TooLarge);
-                }
-            }
-            steps_left = steps_left.saturating_sub(old.steps);
-            if too_large == MAX_TOO_LARGE || steps_left == 0 && passed >= MIN_TRIALS {
+/// Ways to show one refinement, of which any is enough.
+#[derive(Default)]
+struct Claims {
+    claims: Vec<Claim>,
+    need_vscale: bool,
+}
+
+impl Claims {
+    /// Two loops that stay alike are proved by one trip each. Only others have to run.
+    fn new(bodies: [&Body; 2], vscale: Option<usize>) -> Self {
+        let mut all = Claims::default();
+        for unrolls in [false, true] {
+            let claim = Claim::new(bodies, Terms::default(), vscale, unrolls);
+            let could_unroll = claim.as_ref().map_or_else(|it| it.could_unroll, |it| it.could_unroll);
+            all.need_vscale |= claim
+                .as_ref()
+                .is_err_and(|obstacle| obstacle.stop.is_some_and(|it| it.1 == Stop::NeedsVscale));
+            all.claims.extend(claim);
+            if !could_unroll || all.are_evident() {
                 break;
             }
         }
-        doubt.unwrap_or_else(|| match passed {
-            0 => Verdict::Unknown(explain(last_stop)),
-            trials => Verdict::Tested { trials },
-        })
+        all
     }
 
-    fn compare(&self, bodies: [&Body; 2], old: &Trace, trial: Trial) -> Result<Option<Verdict>, Stop> {
-        let new = run(bodies[1], trial, None);
-        let mut comparison = Comparison::new(bodies, [old, &new], trial, None);
-        let Some(difference) = comparison.difference()? else { return Ok(None) };
-        // Whatever else changed, our guesses and events may not be what the two bodies have in common.
-        let same_events = comparison.has_same_events() || bodies[0].events() == bodies[1].events();
-        let guessed = difference.guessed || old.guess_spread || new.guess_spread;
-        let same_guesses = guesses(old) == guesses(&new) && !old.guess_is_fragile && !new.guess_is_fragile;
-        Ok(Some(if !self.strict && !same_events {
-            Verdict::Unknown("the two run different opaque ops".into())
-        } else if !self.strict && guessed && !same_guesses {
-            Verdict::Unknown(format!(
-                "{} depends on a rewritten op that has no exact definition",
-                difference.example.place
-            ))
+    fn are_evident(&self) -> bool {
+        self.claims.iter().any(|claim| claim.refutation == Bit::FALSE)
+    }
+
+    fn settle(&self, solver: Option<&Solver>, trials: &Trials) -> Option<Verdict> {
+        if self.are_evident() {
+            Some(Verdict::Proved)
         } else {
-            Verdict::Wrong(Box::new(comparison.with_inputs(difference.example)))
-        }))
+            self.claims.iter().find_map(|claim| claim.settle(solver?, trials))
+        }
     }
 }
 
-fn has_only_opaque_events(body: &Body, trace: &Trace) -> bool {
-    trace.events.iter().all(|event| body.opaque(event.op).is_some())
+/// That one body refines another, as a formula.
+pub struct Claim {
+    terms: Terms,
+    vscale: Option<usize>,
+    /// It holds on the inputs that refute the claim.
+    refutation: Bit,
+    /// On which inputs the second body is undefined.
+    second_fails: Bit,
+    /// Which inputs are worth showing.
+    plausible: Bit,
+    is_misplaced: bool,
+    /// It has taken a loop for an event that it could have run.
+    could_unroll: bool,
 }
 
-fn guesses(trace: &Trace) -> Vec<u64> {
-    let mut signatures: Vec<u64> = trace.guesses.values().copied().collect();
-    signatures.sort_unstable();
-    signatures
+/// Why there is no [`Claim`]: a body cannot run on symbols, or the two do not have the same events.
+pub struct Obstacle {
+    /// The side that has stopped, and why.
+    pub stop: Option<(usize, Stop)>,
+    could_unroll: bool,
 }
 
-fn explain(stop: Stop) -> String {
-    match stop {
-        Stop::Undefined(cause) => format!("the first function is undefined on every input tried, by {cause}"),
-        Stop::Unknown(reason) => reason.into(),
-        Stop::TooLarge | Stop::NeedsValue => "it has too many lanes or takes too many steps".into(),
+impl Claim {
+    pub fn new(
+        bodies: [&Body; 2],
+        terms: Terms,
+        vscale: Option<usize>,
+        unrolls: bool,
+    ) -> Result<Claim, Obstacle> {
+        let (inputs, mut could_unroll) = (Inputs::Symbolic { vscale, unrolls }, false);
+        let mut run = |side: usize| {
+            let trace = run(bodies[side], &terms, inputs);
+            could_unroll |= trace.could_unroll;
+            match trace.stop {
+                None => Ok(trace),
+                Some(stop) => Err(Obstacle { stop: Some((side, stop)), could_unroll }),
+            }
+        };
+        let (old, new) = (run(0)?, run(1)?);
+        let keeps_globals =
+            old.globals.iter().all(|(name, it)| new.globals.get(name).is_none_or(|now| now.1 == it.1));
+        let is_as_exact = old.notes.rounding_spread || !new.notes.rounding_spread;
+        let mut comparison = Comparison::new(bodies, [&old, &new], &terms, inputs);
+        if !keeps_globals || !is_as_exact || comparison.run().is_err() {
+            return Err(Obstacle { stop: None, could_unroll });
+        }
+        let Findings { violations, is_misplaced, .. } = comparison.findings;
+        let [first_fails, second_fails] =
+            [&old, &new].map(|trace| terms.any(trace.notes.undefined.iter().copied()));
+        let refutation = terms.and(!first_fails, terms.any(violations));
+        let plausible = terms.all(old.notes.plausible.iter().copied());
+        Ok(Claim { terms, vscale, refutation, second_fails, plausible, is_misplaced, could_unroll })
+    }
+
+    /// The claim for only the inputs on which the second body is defined too.
+    pub fn where_both_are_defined(self) -> Self {
+        Claim { refutation: self.terms.and(self.refutation, !self.second_fails), ..self }
+    }
+
+    /// Proved, or wrong on inputs that the solver has found and a trial confirms.
+    pub fn settle(&self, solver: &Solver, trials: &Trials) -> Option<Verdict> {
+        let model = match solver.solve(&self.terms, self.refutation) {
+            Answer::Never => return Some(Verdict::Proved),
+            Answer::Unsure => return None,
+            Answer::On(model) if self.plausible == Bit::TRUE => model,
+            Answer::On(_) => {
+                solver.solve(&self.terms, self.terms.and(self.refutation, self.plausible)).model()?
+            }
+        };
+        let trial = Trial::replay(&model, self.vscale.unwrap_or(1), &trials.constants);
+        if let Outcome::Wrong(verdict) = trials.attempt(trial).0 { Some(verdict) } else { None }
     }
 }

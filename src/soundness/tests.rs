@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::interpreter::Body;
+use super::code::{Body, Code};
 use super::refinement::Refinement;
 use super::{Checker, Program, Verdict};
 use crate::engine::{self, Cost, Generic, Llvm, Memory, Options, Outcome, Picture, RuleSet, Spirv, Target};
@@ -87,8 +87,9 @@ fn run(text: &str, options: &Options) -> (Module, Outcome) {
 /// How node `after` fails to refine node `before`.
 fn inequality(picture: &Picture, before: usize, after: usize) -> Option<Verdict> {
     let [before, after] = [before, after].map(|node| returning(picture, [before, after], node));
-    let [before, after] = [&before, &after].map(|ir| Body::new(ir, Ir::TOP, |_| ("func.return", "")));
-    match (Refinement { trials: 8, strict: true, ..Refinement::default() }).decide(&before, &after) {
+    let [before, after] = [&before, &after].map(Code::of_ir);
+    let [before, after] = [&before, &after].map(|code| Body::new(code, Ir::TOP));
+    match (Refinement { trials: 8, strict: true, ..Refinement::default() }).decide([&before, &after], None) {
         // Arithmetic may give any NaN, so a class may hold both the op and one of the NaNs.
         Verdict::Wrong(example) if example.after != "some NaN" => Some(Verdict::Wrong(example)),
         _ => None,

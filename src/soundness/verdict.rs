@@ -43,6 +43,8 @@ pub struct Counterexample {
     pub before: String,
     /// What the second function has there.
     pub after: String,
+    /// The line of the store, the return or the op at which it differs, in each of the two files that has one.
+    pub lines: [Option<usize>; 2],
     /// The name and value of each argument, of vscale if it matters, and of the first opaque results.
     pub inputs: Vec<(String, String)>,
 }
@@ -66,6 +68,12 @@ impl fmt::Display for Counterexample {
             write!(f, "lane {:?} of ", self.lane)?;
         }
         write!(f, "{} was {} and is now {}", self.place, self.before, self.after)?;
+        let files = self.lines.iter().zip(["first", "second"]);
+        let lines: Vec<String> =
+            files.filter_map(|(line, file)| Some(format!("line {} of the {file} file", (*line)?))).collect();
+        if !lines.is_empty() {
+            write!(f, ", at {}", lines.join(" and "))?;
+        }
         self.inputs.iter().try_for_each(|(name, value)| write!(f, "\n  {name} = {value}"))
     }
 }

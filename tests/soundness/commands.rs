@@ -19,7 +19,7 @@ fn check(before: &str, after: &str, flags: &[&str]) -> (i32, String, String) {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("before.mlir"), before).unwrap();
     fs::write(folder.path().join("after.mlir"), after).unwrap();
-    lanefold(&folder, &[&["check", "before.mlir", "after.mlir"], flags].concat())
+    lanefold(&folder, &[&["check", "before.mlir", "after.mlir", "--no-solver"], flags].concat())
 }
 
 fn extract(lane: u32, ty: &str) -> String {
@@ -49,6 +49,7 @@ fn check_pairs_the_modules_of_split_files() {
     assert_eq!(status, 1);
     assert!(
         report.starts_with("module 1: @f: proved\nmodule 2: @f: wrong")
+            && report.contains("at line 8 of the first file")
             && report.ends_with("1 proved, 1 wrong\n"),
         "{report}"
     );
@@ -61,6 +62,35 @@ fn check_refuses_an_invalid_file_with_its_place() {
     let (status, report, errors) = check(&extract(0, "vector<2xi8>"), &extract(2, "vector<2xi8>"), &[]);
     assert_eq!((status, &*report), (1, ""));
     assert!(errors.starts_with("after.mlir:2:6: error:"), "{errors}");
+}
+
+#[test]
+fn check_explains_a_solver_that_cannot_run() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("f.mlir"), extract(0, "vector<2xi8>")).unwrap();
+    let (status, _, errors) =
+        lanefold(&folder, &["check", "f.mlir", "f.mlir", "--solver", "./no-such-solver"]);
+    assert!(
+        status == 1 && errors.starts_with("./no-such-solver: error: cannot run it as a solver"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn check_only_tests_what_needs_a_solver_if_none_is_installed() {
+    let folder = TempDir::new().unwrap();
+    for (name, op) in [("before", "arith.andi"), ("after", "arith.ori")] {
+        fs::write(folder.path().join(name), function("%x: i8", &format!("%r = {op} %x, %x : i8"), "i8"))
+            .unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lanefold"));
+    let output = command
+        .current_dir(&folder)
+        .env("PATH", folder.path())
+        .args(["check", "before", "after"])
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stdout.starts_with(b"@f: tested on "), "{output:?}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 mod commands;
 mod exhaustive;
+mod pairs;
 mod properties;
 mod semantics;
 mod verdicts;

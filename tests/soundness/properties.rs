@@ -20,7 +20,7 @@ proptest! {
         Module::parse(canonical(&canonicalizer, &text))?.verify()?;
     }
 
-    /// The trials of a check run at vscales from 1 to 5.
+    /// The trials of a check run at vscales from 1 to 16.
     #[test]
     fn the_output_refines_the_input(text in programs(), target in 0..3usize) {
         let output = canonical(&canonicalizers()[target], &text);

@@ -168,7 +168,7 @@ fn reads_see_what_was_stored() {
         let start = constants(&values) + "vector.store %a, %m[%b, %b] : memref<2x3xi8>, vector<2x3xi8>\n";
         let [read, literal] = [format!("vector.{op}"), format!("arith.constant dense<{lanes}> : {ty}")]
             .map(|op| function("%m: memref<2x3xi8>", &format!("{start}%r = {op}"), ty));
-        assert!(matches!(verdict(&literal, &read), Verdict::Tested { .. }), "{op}");
+        assert_eq!(verdict(&literal, &read), Verdict::Proved, "{op}");
     };
     let masked = "%m[%c, %c], %e, %f : memref<2x3xi8>, vector<2xi1>, vector<2xi8> into vector<2xi8>";
     reads(&format!("maskedload {masked}"), "[9, 6]", "vector<2xi8>");

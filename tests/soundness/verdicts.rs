@@ -2,6 +2,7 @@
 
 use lanefold::soundness::{Checker, Counterexample, Verdict};
 
+use crate::pairs::Pair;
 use crate::{function, parse, verdict};
 
 fn between(arguments: &str, result: &str, before: &str, after: &str) -> Verdict {
@@ -29,32 +30,9 @@ fn poison_may_become_anything_but_not_the_other_way() {
 }
 
 #[test]
-fn what_depends_on_a_declared_layout_is_unknown() {
-    let under = |layout: &str, argument: &str, body: &str, result: &str| {
-        let module = format!("module attributes {{{layout}}} {{ {} }}", function(argument, body, result));
-        verdict(&module, &module)
-    };
-    let (big, narrow) = ("llvm.data_layout = \"E\"", "dlti.dl_spec = #dlti.dl_spec<index = 32>");
-    let bitcast = |layout| {
-        under(
-            layout,
-            "%v: vector<1xi16>",
-            "%r = vector.bitcast %v : vector<1xi16> to vector<2xi8>",
-            "vector<2xi8>",
-        )
-    };
-    let shift = |layout| under(layout, "%x: index", "%r = arith.shrui %x, %x : index", "index");
-    assert_unknown(bitcast(big), "data layout");
-    assert_unknown(shift(narrow), "data layout");
-    assert!(bitcast(narrow).holds() && shift(big).holds());
-}
-
-#[test]
-fn a_subscript_is_the_same_as_a_dimension_and_as_a_symbol() {
-    let load = |subscript| format!("%r = affine.load %m[{subscript}] : memref<8xf32>");
-    let check = |after| between("%m: memref<8xf32>, %i: index", "f32", &load("%i + 1"), &load(after));
-    assert!(check("symbol(%i) + 1").holds());
-    assert!(!check("symbol(%i) + 2").holds());
+fn each_known_pair_gets_its_verdict() {
+    let faults: String = Pair::all().iter().filter_map(|pair| pair.fault(None)).collect();
+    assert!(faults.is_empty(), "{faults}");
 }
 
 #[test]
@@ -140,11 +118,14 @@ fn reads_merge_only_where_nothing_can_write_between_them() {
 }
 
 #[test]
-fn a_lost_store_names_its_cell() {
+fn a_lost_store_names_its_cell_and_line() {
     let start = "%r = arith.constant 3 : index\n";
     let store = format!("{start}vector.store %v, %m[%r] : memref<8xi32>, vector<2xi32>");
     let example = wrong(between("%m: memref<8xi32>, %v: vector<2xi32>", "index", &store, start));
-    assert_eq!((&*example.place, &*example.lane), ("argument 0 at return", &[3][..]));
+    assert_eq!(
+        (&*example.place, &*example.lane, example.lines),
+        ("argument 0 at return", &[3][..], [Some(3), None])
+    );
 }
 
 #[test]
@@ -165,7 +146,10 @@ fn opaque_ops_must_get_the_same_operands() {
 #[test]
 fn folding_an_op_with_no_exact_definition_is_unknown() {
     let before = "%z = arith.constant 0.0 : f32\n%r = math.exp %z : f32";
-    assert_unknown(between("", "f32", before, "%r = arith.constant 1.0 : f32"), "no exact definition");
+    assert_unknown(
+        between("", "f32", before, "%r = arith.constant 1.0 : f32"),
+        "no exact definition: math.exp at line 3 of the first file",
+    );
 }
 
 #[test]
@@ -188,9 +172,9 @@ fn functions_pair_up_by_name_and_must_keep_their_arguments() {
     let lines: Vec<String> =
         lines.map(|checked| format!("{} {}", checked.function.unwrap(), checked.verdict)).collect();
     let expected = [
-        "a wrong: the type of argument 0 was i8 and is now i16",
+        "a wrong: the type of argument 0 was i8 and is now i16, at line 1 of the first file and line 2 of the second file",
         "b proved",
-        "c wrong: the function was defined and is now missing",
+        "c wrong: the function was defined and is now missing, at line 3 of the first file",
     ];
     assert_eq!(lines, expected);
 }
@@ -234,5 +218,16 @@ fn a_result_that_loses_its_only_typed_use_is_not_wrong() {
         format!("{start}{rest}\n%r = arith.constant 0 : i32")
     };
     let before = check("%t = arith.maxsi %s, %s : vector<4xi32>\nacme.use %t");
-    assert_unknown(between("%v: vector<4xi32>", "i32", &before, &check("acme.use %s")), "has no type");
+    let after = check("acme.use %s");
+    assert_eq!(between("%v: vector<4xi32>", "i32", &before, &after), Verdict::Proved);
+    assert!(between("%v: vector<4xi32>, %needs_trials: vector<[1]xi1>", "i32", &before, &after).holds());
+}
+
+#[test]
+fn a_fold_that_holds_up_to_a_vscale_of_8_is_wrong() {
+    let is_small = "%v = vector.vscale\n%c = arith.constant 9 : index\n%r = arith.cmpi ult, %v, %c : index";
+    assert_eq!(
+        wrong(between("", "i1", is_small, "%r = arith.constant true")).inputs,
+        [("vscale".into(), "16".into())]
+    );
 }

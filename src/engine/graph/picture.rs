@@ -24,6 +24,8 @@ pub struct PictureNode {
     pub class: usize,
     /// Nodes of other classes that may replace it, each with the rule that says so.
     pub refinements: Vec<(usize, &'static str)>,
+    /// Likewise for the nodes of its class that it has led to.
+    pub equalities: Vec<(usize, &'static str)>,
     /// The input values that it stands for.
     pub values: Vec<Value>,
     /// Whether the extracted program has it.
@@ -35,14 +37,18 @@ impl Picture {
     pub fn of(graph: &Graph) -> Self {
         let node = |id: Id| {
             let (node, head) = (graph.node(id), graph.head(id));
-            let refinements = graph.firings(id).filter(|firing| firing.kind == RuleKind::Refinement);
+            let steps = |kind| {
+                let firings = graph.firings(id).filter(|firing| firing.kind == kind);
+                firings.map(|firing| (firing.to.into(), firing.reason.rule)).collect()
+            };
             PictureNode {
                 op: head.op.clone(),
                 which: if head.effect == Effect::Pure { node.tag } else { 0 },
                 ty: head.ty,
                 args: node.args.iter().copied().map(usize::from).collect(),
                 class: graph.facts(id).first.into(),
-                refinements: refinements.map(|firing| (firing.to.into(), firing.reason.rule)).collect(),
+                refinements: steps(RuleKind::Refinement),
+                equalities: steps(RuleKind::Equality),
                 values: Vec::new(),
                 is_chosen: false,
             }

@@ -34,7 +34,7 @@ impl Subject for Command {
             cases.iter().enumerate().map(|(at, case)| case.program.named(&name(at))).collect();
         let checked = self.filter(&input, timeout)?.and_then(|output| {
             let before = Module::parse(input).map_err(|error| FindingKind::Invalid.because(error))?;
-            Ok(checker(0, false).run_on_valid(&before, &read_output(output)?))
+            Ok(checker(0, false).run_on_valid(&before, &read_output(output)?, None))
         });
         match checked {
             Ok(checked) => Ok(checked.into_iter().map(|checked| outcome(checked.verdict)).collect()),

@@ -12,13 +12,13 @@ use std::time::Duration;
 
 pub use summary::{Finding, FindingKind, Summary};
 
-use super::interpreter::key;
+use super::keys::key;
 use super::refinement::Refinement;
 use super::{Checker, Program, Verdict};
 use crate::module::Module;
 
-/// These few inputs already cover four vscales, poison lanes, aliasing and tight memory.
-const TRIALS: usize = 6;
+/// These few inputs already cover every kind of value, six vscales, poison lanes, aliasing and tight memory.
+const TRIALS: usize = 8;
 
 /// Property-based fuzzing of lanefold, or of any command that filters MLIR.
 ///
@@ -200,7 +200,7 @@ impl FindingKind {
 }
 
 fn checker(seed: u64, strict: bool) -> Checker {
-    Checker(Refinement { seed, trials: TRIALS, strict })
+    Checker { refinement: Refinement { seed, trials: TRIALS, strict }, ..Checker::new() }
 }
 
 fn read_output(text: String) -> Result<Module, Failure> {

@@ -64,7 +64,7 @@ fn examine(Case { program, seed }: &Case) -> Outcome {
     let before = Module::parse(program.to_string()).map_err(invalid)?;
     let output = settings.apply(before.clone()).map_err(invalid)?;
     let after = read_output(output.clone())?;
-    let verdict = outcome(checker(*seed, true).run_on_valid(&before, &after).swap_remove(0).verdict)?;
+    let verdict = outcome(checker(*seed, true).run_on_valid(&before, &after, None).swap_remove(0).verdict)?;
     if settings.settles {
         let again = settings.apply(after).map_err(invalid)?;
         if again != output {

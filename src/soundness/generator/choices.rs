@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::soundness::interpreter::key;
+use crate::soundness::keys::key;
 
 /// Given bytes while they last, and then seeded random numbers.
 pub struct Choices {

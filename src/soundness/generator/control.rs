@@ -9,7 +9,7 @@ pub const MAKERS: &[(usize, Maker)] = &[
     (7, for_loop),
     (5, if_else),
     (1, while_loop),
-    (2, opaque_loop),
+    (2, affine_loop),
     (3, diamond),
     (2, block_loop),
 ];
@@ -99,8 +99,7 @@ fn for_loop(g: &mut Generator) -> Option<()> {
     counted_loop(g, "scf", &format!("{start} to {end} step {step}"), &values)
 }
 
-/// Neither the engine nor the interpreter knows what `affine.for` does.
-fn opaque_loop(g: &mut Generator) -> Option<()> {
+fn affine_loop(g: &mut Generator) -> Option<()> {
     let values = carried(g)?;
     counted_loop(g, "affine", "0 to 3", &values)
 }

@@ -286,7 +286,6 @@ fn affine_load(g: &mut Generator) -> Option<()> {
         1 => format!("{a} + symbol({b}), symbol({c})"),
         _ => format!("symbol({a}), ({b} * symbol({c})) mod 9"),
     };
-    // The interpreter does not know what is loaded, so nothing else gets to write the base or use the result.
     let base = g.name(memory_type(MemoryKind::Memref, vec![Some(9); 2], element));
     g.op(element, format_args!("affine.load {base}[{subscripts}]"), base.ty);
     made(g.scope.pop())

@@ -4,7 +4,8 @@ use num_bigint::BigInt;
 
 use super::{Choices, Generator, Name, list};
 use crate::ir::{Bits, Dim, FloatFormat, Signedness, Type, TypeKind};
-use crate::soundness::interpreter::{any_bits, nearest, signed, width, wrapped};
+use crate::soundness::interpreter::{any_bits, width};
+use crate::soundness::terms::{Format, signed, wrapped};
 
 /// What the ops of one program have in common.
 pub struct Style {
@@ -189,8 +190,8 @@ impl Generator {
 
     /// The constant that has `number` in every lane.
     pub fn splat(&mut self, number: i64, ty: Type) -> Name {
-        let bits =
-            nearest(number as f64, ty.element()).unwrap_or_else(|| wrapped(BigInt::from(number), width(ty)));
+        let bits = Format::of(ty.element())
+            .map_or_else(|| wrapped(BigInt::from(number), width(ty)), |it| it.nearest(number as f64));
         self.literal(&[bits], ty)
     }
 
@@ -268,7 +269,9 @@ pub fn spell(bits: &Bits, element: Type) -> String {
         TypeKind::Int(1, _) => (*bits == Bits::ONE).to_string(),
         TypeKind::Int(_, Signedness::Unsigned) => bits.to_biguint().to_string(),
         TypeKind::Float(_) if *bits == Bits::ZERO => "0.0".into(),
-        TypeKind::Float(_) if nearest(1.0, element).as_ref() == Some(bits) => "1.0".into(),
+        TypeKind::Float(_) if Format::of(element).is_some_and(|format| format.nearest(1.0) == *bits) => {
+            "1.0".into()
+        }
         TypeKind::Float(_) => format!("{:#X}", bits.to_biguint()),
         _ => signed::<BigInt>(bits, width(element)).to_string(),
     }

@@ -1,222 +1,311 @@
-//! Loads, stores and transfers: each gives every lane an address or none, and the rest is shared.
+//! Loads, stores and transfers: each gives every lane an address and a condition, and the rest is shared.
 
 use std::rc::Rc;
 
-use super::array::{Array, Lane, Layout, Point, each_point, lies_in};
+use rustc_hash::FxHashSet;
+use smallvec::smallvec;
+
+use super::array::{Array, Layout, Point, each_point, lies_in};
+use super::cells::{Address, Write, is_known, same_address};
 use super::evaluator::Evaluator;
-use super::memory::{Heap, Storage};
-use super::{Datum, Stop, width};
-use crate::ir::{MemoryKind, Op, Transfer};
+use super::heap::Heap;
+use super::lane::Lane;
+use super::moves::regrouped;
+use super::storage::{Extents, Place, Storage, numbers};
+use super::{Datum, Stop};
+use crate::ir::{Op, OpId, Transfer};
+use crate::soundness::keys::key;
+use crate::soundness::terms::{Bit, Format, Word};
 
-const OUT_OF_BOUNDS: Stop = Stop::Undefined("an access out of bounds");
-const POISON_ADDRESS: Stop = Stop::Undefined("an access with a poison index or mask");
-const UNCLEAR: Stop = Stop::Unknown("an access whose vector does not match its memory");
+const OUT_OF_BOUNDS: &str = "an access out of bounds";
+const POISON_ADDRESS: &str = "an access with a poison index or mask";
+const UNCLEAR: Stop = Stop::Unknown("its vector does not match its memory");
 
-/// One run of an op that touches `base`.
-pub struct Access<'a, 'b> {
-    pub evaluator: &'a mut Evaluator<'b>,
+/// One run of the op `id`, which touches `base`.
+pub struct Access<'a> {
+    pub e: &'a Evaluator<'a>,
     pub heap: &'a mut Heap,
-    pub base: &'a Storage,
+    pub id: OpId,
+    pub base: Rc<Storage>,
     /// That of a `vector.mask` around the op.
     pub mask: Option<&'a Array>,
 }
 
-/// For each lane in row-major order: its cell, unless it is skipped.
-type Addresses = Vec<Option<Point>>;
+/// For each lane in row-major order: whether it is accessed, and where.
+type Targets = Vec<(Bit, Address)>;
 
-impl Access<'_, '_> {
-    /// `operands` are all but the base. A read has a layout `to`, and a write gives a result on a tensor.
-    pub fn run(mut self, op: &Op, operands: &[&Array], to: Option<&Layout>) -> Result<Option<Datum>, Stop> {
-        let leads = usize::from(matches!(op, Op::Store(_) | Op::TransferWrite(_)));
-        let (value, rest) = operands.split_at(leads);
-        let (indices, rest) = rest.split_at_checked(self.base.shape.len()).ok_or(UNCLEAR)?;
-        let start = indices.iter().map(|index| index.index()?.ok_or(POISON_ADDRESS));
-        let start = &start.collect::<Result<Vec<i64>, _>>()?;
-        match (op, value, rest, to) {
-            (Op::Load(_), [], [], Some(to)) => self.read(self.block(start, &to.shape, None)?, None, to),
-            (Op::Store(_), [value], [], _) => self.write(self.block(start, &value.shape, None)?, value),
-            (Op::MaskedLoad(_), [], [mask, other], Some(to)) => {
-                self.read(self.block(start, &to.shape, Some(mask))?, Some(other), to)
-            }
-            (Op::MaskedStore(_), [], [mask, value], _) => {
-                self.write(self.block(start, &value.shape, Some(mask))?, value)
-            }
-            (Op::ExpandLoad(_), [], [mask, other], Some(to)) => {
-                self.read(self.packed(start, &to.shape, mask)?, Some(other), to)
-            }
-            (Op::CompressStore(_), [], [mask, value], _) => {
-                self.write(self.packed(start, &value.shape, mask)?, value)
-            }
-            (Op::Gather(_), [], [offsets, mask, other], Some(to)) => {
-                self.read(self.scattered(start, offsets, mask, &to.shape)?, Some(other), to)
-            }
-            (Op::Scatter(_), [], [offsets, mask, value], _) => {
-                let addresses = self.scattered(start, offsets, mask, &value.shape)?;
-                let mut cells: Vec<&Point> = addresses.iter().flatten().collect();
-                cells.sort_unstable();
-                if cells.windows(2).any(|pair| pair[0] == pair[1]) {
-                    return Err(Stop::Undefined("a scatter of two lanes to one cell"));
-                }
-                self.write(addresses, value)
-            }
-            (Op::TransferRead(transfer), [], [padding, mask @ ..], Some(to)) => self.read(
-                self.transfer(transfer, start, &to.shape, mask.first().copied())?,
-                Some(padding),
-                to,
-            ),
-            (Op::TransferWrite(transfer), [value], mask, _) => {
-                self.write(self.transfer(transfer, start, &value.shape, mask.first().copied())?, value)
-            }
-            _ => Err(UNCLEAR),
-        }
-    }
-
-    /// A skipped lane comes from `other`, which repeats if it is smaller than the result.
-    fn read(
-        &mut self,
-        addresses: Addresses,
-        other: Option<&Array>,
-        to: &Layout,
+impl Access<'_> {
+    /// `operands` are all but the base and the indices. A read has a layout `to`, and a write gives a result on a tensor.
+    pub fn run(
+        mut self,
+        op: &Op,
+        indices: &[Lane],
+        operands: &[&Array],
+        to: Option<&Layout>,
     ) -> Result<Option<Datum>, Stop> {
-        if to.ty.element() != self.base.cells.element {
+        let e = self.e;
+        e.steer(self.base.cause, Bit::TRUE, "an access to a view that does not lie in its source")?;
+        indices.iter().try_for_each(|&index| e.steer(index, Bit::TRUE, POISON_ADDRESS))?;
+        let start: &Extents = &indices.iter().map(|index| index.bits).collect();
+        if start.len() != self.base.rank() {
             return Err(UNCLEAR);
         }
-        self.evaluator.spend(4 * addresses.len())?;
-        let cells =
-            if self.base.kind == MemoryKind::Memref { self.heap.cells(self.base) } else { &*self.base.cells };
-        let lanes = addresses.iter().enumerate().map(|(lane, address)| match (address, other) {
-            (Some(address), _) => cells.get(&self.evaluator.trial, address),
-            (None, Some(other)) => other.lanes[lane % other.lanes.len()].clone(),
-            (None, None) => Lane::Poison,
+        if let Op::Load(it)
+        | Op::Store(it)
+        | Op::MaskedLoad(it)
+        | Op::MaskedStore(it)
+        | Op::ExpandLoad(it)
+        | Op::CompressStore(it)
+        | Op::Gather(it)
+        | Op::Scatter(it) = op
+            && let Some(bytes) = it.alignment
+        {
+            require_aligned(e, &self.base, start, bytes)?;
+        }
+        let (targets, other) = match (op, operands, to) {
+            (Op::Load(_), [], Some(to)) => (self.overhanging(start, &to.shape)?, None),
+            (Op::MaskedLoad(_), [mask, other], Some(to)) => {
+                (self.block(start, &to.shape, Some(mask))?, Some(*other))
+            }
+            (Op::ExpandLoad(_), [mask, other], Some(to)) => {
+                (self.packed(start, &to.shape, mask)?, Some(*other))
+            }
+            (Op::Gather(_), [offsets, mask, other], Some(to)) => {
+                (self.scattered(start, offsets, mask, &to.shape)?, Some(*other))
+            }
+            (Op::TransferRead(transfer), [padding, mask @ ..], Some(to)) => {
+                (self.transfer(transfer, start, &to.shape, mask.first().copied())?, Some(*padding))
+            }
+            _ => return self.store(op, start, operands),
+        };
+        let to = to.filter(|to| to.ty.element() == self.base.element()).ok_or(UNCLEAR)?;
+        // A skipped lane comes from `other`, which repeats if it is smaller than the result.
+        let lanes = targets.iter().enumerate().map(|(at, (is_on, address))| {
+            let other =
+                other.map_or_else(|| e.poison(e.width(to.ty)), |other| other.lanes[at % other.lanes.len()]);
+            Ok(if is_on.may_hold() { e.either(*is_on, self.read(address)?, other) } else { other })
         });
-        Ok(Some(Datum::Array(to.collect(lanes))))
+        Ok(Some(Datum::Array(to.collect(lanes.collect::<Result<Vec<_>, _>>()?))))
     }
 
-    fn write(&mut self, addresses: Addresses, value: &Array) -> Result<Option<Datum>, Stop> {
-        if value.ty.element() != self.base.cells.element {
+    fn store(mut self, op: &Op, start: &[Word], operands: &[&Array]) -> Result<Option<Datum>, Stop> {
+        let (targets, value) = match (op, operands) {
+            (Op::Store(_), [value]) => (self.block(start, &value.shape, None)?, value),
+            (Op::MaskedStore(_), [mask, value]) => (self.block(start, &value.shape, Some(mask))?, value),
+            (Op::CompressStore(_), [mask, value]) => (self.packed(start, &value.shape, mask)?, value),
+            (Op::Scatter(_), [offsets, mask, value]) => {
+                let targets = self.scattered(start, offsets, mask, &value.shape)?;
+                self.e.require(!self.collide(&targets)?, "a scatter of two lanes to one cell")?;
+                (targets, value)
+            }
+            (Op::TransferWrite(transfer), [value, mask @ ..]) => {
+                (self.transfer(transfer, start, &value.shape, mask.first().copied())?, value)
+            }
+            _ => return Err(UNCLEAR),
+        };
+        if value.ty.element() != self.base.element() {
             return Err(UNCLEAR);
         }
-        self.evaluator.spend(8 * addresses.len() + 4 * self.base.cells.written.len())?;
-        let lanes = addresses.into_iter().zip(value.lanes.iter());
-        let writes = lanes.filter_map(|(address, lane)| Some((address?, lane.clone())));
-        if self.base.kind == MemoryKind::Memref {
-            self.heap.cells(self.base).written.extend(writes);
-            return Ok(None);
+        for ((is_on, address), &lane) in targets.into_iter().zip(value.lanes.iter()) {
+            self.write(is_on, address, lane)?;
         }
-        let mut tensor = self.base.clone();
-        Rc::make_mut(&mut tensor.cells).written.extend(writes);
-        Ok(Some(Datum::Storage(tensor)))
+        Ok(self.base.view().is_none().then_some(Datum::Storage(self.base)))
+    }
+
+    pub fn read(&mut self, address: &[Word]) -> Result<Lane, Stop> {
+        let (e, base) = (self.e, &*self.base);
+        let lane = match &base.place {
+            Place::Tensor(cells) => cells.read(e, address)?,
+            Place::Memref(view) if view.buffer.cell == base.element() => {
+                self.heap.cells(e, view.buffer, false)?.read(e, address)?
+            }
+            Place::Memref(view) => {
+                let cells = self.heap.cells(e, view.buffer, false)?;
+                let byte = |at| cells.read(e, &[e.add(address[0], Word::number(at as i64))]);
+                let bytes = (0..base.lane_cells(e)).map(byte).collect::<Result<_, _>>()?;
+                regrouped(e, bytes, e.width(base.element()) as usize)?[0]
+            }
+        };
+        Ok(Lane { guessed: e.or(lane.guessed, base.cause.guessed), ..lane })
+    }
+
+    pub fn write(&mut self, is_on: Bit, address: Address, lane: Lane) -> Result<(), Stop> {
+        let (e, op, element) = (self.e, self.id, self.base.element());
+        e.spend(8)?;
+        let Some(view) = self.base.view() else {
+            let Place::Tensor(cells) = &mut Rc::make_mut(&mut self.base).place else { return Err(UNCLEAR) };
+            e.spend(if Rc::get_mut(cells).is_none() { 2 * cells.len() } else { 0 })?;
+            Rc::make_mut(cells).write(Write { guard: is_on, address, lane, op });
+            return Ok(());
+        };
+        let guard = e.and(e.path.get(), is_on);
+        if !guard.may_hold() {
+            return Ok(());
+        }
+        let cells = self.heap.cells(e, view.buffer, true)?;
+        let before = cells.len();
+        if view.buffer.cell == element {
+            cells.write(Write { guard, address, lane, op });
+        } else {
+            let bytes =
+                regrouped(e, vec![e.settled(lane, Format::of(element))], e.width(view.buffer.cell) as usize)?;
+            for (at, lane) in bytes.into_iter().enumerate() {
+                cells.write(Write {
+                    guard,
+                    address: smallvec![e.add(address[0], Word::number(at as i64))],
+                    lane,
+                    op,
+                });
+            }
+        }
+        self.heap.size += cells.len() - before;
+        Ok(())
+    }
+
+    /// A plain load must start in bounds. Its lanes beyond them are poison.
+    fn overhanging(&self, start: &[Word], shape: &[usize]) -> Result<Targets, Stop> {
+        self.e.require(self.base.contains(self.e, start), OUT_OF_BOUNDS)?;
+        self.targets(shape, |at| {
+            let indices = self.shifted(start, at, None)?;
+            Ok((self.base.contains(self.e, &indices), indices))
+        })
     }
 
     /// The vector lies along the last dimensions of the base, or is one of its elements.
-    fn block(&self, start: &[i64], shape: &[usize], mask: Option<&Array>) -> Result<Addresses, Stop> {
-        self.addresses(shape, |at| is_on(mask, at)?.then(|| self.shifted(start, at)).transpose())
+    fn block(&self, start: &[Word], shape: &[usize], mask: Option<&Array>) -> Result<Targets, Stop> {
+        self.targets(shape, |at| Ok((self.is_on(mask, at, Bit::TRUE)?, self.shifted(start, at, None)?)))
     }
 
     /// Within each row, the lanes that are on take consecutive cells.
-    fn packed(&self, start: &[i64], shape: &[usize], mask: &Array) -> Result<Addresses, Stop> {
-        let mut taken = 0;
-        self.addresses(shape, |at| {
-            let (&lane, row) = at.split_last().ok_or(UNCLEAR)?;
-            if lane == 0 {
-                taken = 0;
+    fn packed(&self, start: &[Word], shape: &[usize], mask: &Array) -> Result<Targets, Stop> {
+        let mut taken = Word::number(0);
+        self.targets(shape, |at| {
+            if *at.last().ok_or(UNCLEAR)? == 0 {
+                taken = Word::number(0);
             }
-            if !is_on(Some(mask), at)? {
-                return Ok(None);
-            }
-            taken += 1;
-            self.shifted(start, &[row, &[taken - 1]].concat()).map(Some)
+            let (is_on, indices) =
+                (self.is_on(Some(mask), at, Bit::TRUE)?, self.shifted(start, at, Some(taken))?);
+            taken = self.e.add(taken, self.e.indicator(is_on, 64));
+            Ok((is_on, indices))
         })
     }
 
     /// Each lane moves the last index by its own signed offset.
     fn scattered(
         &self,
-        start: &[i64],
+        start: &[Word],
         offsets: &Array,
         mask: &Array,
         shape: &[usize],
-    ) -> Result<Addresses, Stop> {
-        if offsets.shape[..] != *shape || !self.base.element_shape.is_empty() {
+    ) -> Result<Targets, Stop> {
+        if offsets.shape[..] != *shape || self.base.sizes.len() != start.len() {
             return Err(UNCLEAR);
         }
-        self.addresses(shape, |at| {
-            if !is_on(self.mask, at)? || !is_on(Some(mask), at)? {
-                return Ok(None);
-            }
-            let offset = offsets.get(at).number(width(offsets.ty))?.ok_or(POISON_ADDRESS)?;
-            let mut indices = start.to_vec();
+        self.targets(shape, |at| {
+            let is_on = self.is_on(Some(mask), at, self.is_on(self.mask, at, Bit::TRUE)?)?;
+            self.e.steer(offsets.get(at), is_on, POISON_ADDRESS)?;
+            let mut indices = Extents::from_slice(start);
             let last = indices.last_mut().ok_or(UNCLEAR)?;
-            *last = last.saturating_add(offset);
-            self.cell(&indices, &[]).map(Some)
+            *last = self.e.add(*last, self.e.number(offsets.get(at).bits));
+            Ok((is_on, indices))
         })
     }
 
     fn transfer(
         &self,
         op: &Transfer,
-        start: &[i64],
+        start: &[Word],
         shape: &[usize],
         mask: Option<&Array>,
-    ) -> Result<Addresses, Stop> {
+    ) -> Result<Targets, Stop> {
+        let e = self.e;
         // A mask has the dimensions that are not broadcast, in the order of the base's.
         let mut mask_axes: Point = (0..op.map.len()).filter(|&axis| op.map[axis].is_some()).collect();
         mask_axes.sort_by_key(|&axis| op.map[axis]);
-        let mut indices = start.to_vec();
-        self.addresses(shape, |at| {
+        self.targets(shape, |at| {
             let (outer, inner) = at.split_at_checked(op.map.len()).ok_or(UNCLEAR)?;
             let in_mask: Point = mask_axes.iter().map(|&axis| outer[axis]).collect();
-            if !is_on(self.mask, &in_mask)? || !is_on(mask, &in_mask)? {
-                return Ok(None);
-            }
+            let mut is_on = self.is_on(mask, &in_mask, self.is_on(self.mask, &in_mask, Bit::TRUE)?)?;
+            let mut indices: Extents = start.iter().copied().chain(numbers(inner)).collect();
             for &axis in &mask_axes {
                 let dim = op.map[axis].unwrap_or_default() as usize;
-                indices[dim] = start[dim].saturating_add(outer[axis] as i64);
-                if !op.in_bounds[axis] && start[dim] >= 0 && indices[dim] as usize >= self.base.shape[dim] {
-                    return Ok(None);
+                indices[dim] = e.add(start[dim], Word::number(outer[axis] as i64));
+                if !op.in_bounds[axis] {
+                    is_on = e.and(
+                        is_on,
+                        e.or(e.is_negative(start[dim]), e.below(indices[dim], self.base.sizes[dim])),
+                    );
                 }
             }
-            self.cell(&indices, inner).map(Some)
+            Ok((is_on, indices))
         })
     }
 
-    fn addresses(
+    /// Each lane that is on must be in bounds.
+    fn targets(
         &self,
         shape: &[usize],
-        mut address: impl FnMut(&[usize]) -> Result<Option<Point>, Stop>,
-    ) -> Result<Addresses, Stop> {
-        let mut addresses = Vec::with_capacity(shape.iter().product());
-        each_point(shape, |at| address(at).map(|address| addresses.push(address)))?;
-        Ok(addresses)
+        mut target: impl FnMut(&[usize]) -> Result<(Bit, Extents), Stop>,
+    ) -> Result<Targets, Stop> {
+        let mut targets = Vec::with_capacity(shape.iter().product());
+        each_point(shape, |at| {
+            let (is_on, indices) = target(at)?;
+            if indices.len() != self.base.sizes.len() {
+                return Err(UNCLEAR);
+            }
+            self.e.require(self.e.or(!is_on, self.base.contains(self.e, &indices)), OUT_OF_BOUNDS)?;
+            targets.push((is_on, self.base.address(self.e, &indices)));
+            self.e.spend(indices.len())
+        })?;
+        Ok(targets)
     }
 
-    fn shifted(&self, start: &[i64], at: &[usize]) -> Result<Point, Stop> {
-        let (outer, inner) = at.split_at(at.len().checked_sub(self.base.element_shape.len()).ok_or(UNCLEAR)?);
-        let leading = start.len().checked_sub(outer.len()).ok_or(UNCLEAR)?;
-        let step = |dim: usize| dim.checked_sub(leading).map_or(0, |axis| outer[axis] as i64);
-        let indices: Vec<i64> =
-            start.iter().enumerate().map(|(dim, index)| index.saturating_add(step(dim))).collect();
-        self.cell(&indices, inner)
-    }
-
-    /// The address of lane `inner` of the element at `indices`.
-    fn cell(&self, indices: &[i64], inner: &[usize]) -> Result<Point, Stop> {
-        if !lies_in(inner, &self.base.element_shape) {
-            return Err(UNCLEAR);
+    /// The indices of lane `at` of a vector that starts at `start`, with `last` in place of its last one.
+    fn shifted(&self, start: &[Word], at: &[usize], last: Option<Word>) -> Result<Extents, Stop> {
+        let mut indices = Extents::from_slice(start);
+        indices.resize(self.base.sizes.len(), Word::number(0));
+        let leading =
+            indices.len().checked_sub(at.len()).filter(|&leading| leading <= start.len()).ok_or(UNCLEAR)?;
+        for (axis, index) in indices[leading..].iter_mut().enumerate() {
+            *index = self
+                .e
+                .add(*index, last.filter(|_| axis + 1 == at.len()).unwrap_or(Word::number(at[axis] as i64)));
         }
-        let within =
-            |(&index, &size)| usize::try_from(index).ok().filter(|&index| index < size).ok_or(OUT_OF_BOUNDS);
-        indices.iter().zip(&self.base.shape).map(within).chain(inner.iter().copied().map(Ok)).collect()
+        Ok(indices)
+    }
+
+    /// Whether a lane that is on `so_far` is on in `mask` too. A mask with nothing to index has one lane.
+    fn is_on(&self, mask: Option<&Array>, at: &[usize], so_far: Bit) -> Result<Bit, Stop> {
+        let lane = match mask {
+            None => return Ok(so_far),
+            Some(mask) if at.is_empty() => mask.scalar(),
+            Some(mask) if lies_in(at, &mask.shape) => mask.get(at),
+            Some(_) => return Err(UNCLEAR),
+        };
+        self.e.steer(lane, so_far, POISON_ADDRESS)?;
+        Ok(self.e.and(so_far, self.e.truth(lane)))
+    }
+
+    fn collide(&self, targets: &Targets) -> Result<Bit, Stop> {
+        let e = self.e;
+        if targets.iter().all(|(is_on, address)| is_on.known().is_some() && is_known(address)) {
+            let mut cells = FxHashSet::default();
+            return Ok(targets
+                .iter()
+                .any(|(is_on, address)| is_on.may_hold() && !cells.insert(address))
+                .into());
+        }
+        targets.iter().enumerate().try_fold(Bit::FALSE, |collide, (at, (is_on, address))| {
+            e.spend(at)?;
+            let earlier =
+                targets[..at].iter().map(|(was_on, other)| e.and(*was_on, same_address(e, address, other)));
+            Ok(e.or(collide, e.and(*is_on, e.any(earlier))))
+        })
     }
 }
 
-/// Without a mask every lane is on. A mask with nothing to index has one lane.
-fn is_on(mask: Option<&Array>, at: &[usize]) -> Result<bool, Stop> {
-    let lane = match mask {
-        None => return Ok(true),
-        Some(mask) if at.is_empty() => mask.scalar(),
-        Some(mask) if lies_in(at, &mask.shape) => mask.get(at),
-        Some(_) => return Err(UNCLEAR),
-    };
-    lane.truth()?.ok_or(POISON_ADDRESS)
+/// Where a buffer lies is not known, so a proof needs the same promise on both sides, and a trial keeps every promise.
+pub fn require_aligned(e: &Evaluator, base: &Storage, indices: &[Word], bytes: u64) -> Result<(), Stop> {
+    let is_off = e.free_bit(key(("misaligned", bytes, base.element().as_ref())), &base.address(e, indices));
+    e.require(!is_off, "an address that is not aligned as promised")
 }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Stop;
-use crate::ir::{Bits, Type};
+use super::lane::Lane;
+use crate::ir::Type;
 
 /// A multi-index, or the sizes that bound one.
 pub type Point = SmallVec<[usize; 4]>;
 
 /// A scalar or a vector.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Array {
     pub ty: Type,
     pub shape: Point,
@@ -19,52 +20,20 @@ pub struct Array {
     pub lanes: Rc<[Lane]>,
 }
 
-/// What one lane holds.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lane {
-    Poison,
-    Bits(Bits),
-    /// A NaN that arithmetic made. Hardware differs on its sign and payload, so any NaN refines it.
-    Nan,
-    /// In a symbolic run: a lane of an input, or a function of such lanes.
-    Symbol(u64),
-}
-
-impl Lane {
-    /// Its value as a signed number of `width` bits, saturated; `None` if it is poison.
-    pub fn number(&self, width: u32) -> Result<Option<i64>, Stop> {
-        match self {
-            Lane::Bits(bits) => Ok(Some(super::int::saturated(bits, width))),
-            Lane::Symbol(_) => Err(Stop::NeedsValue),
-            Lane::Poison | Lane::Nan => Ok(None),
-        }
-    }
-
-    /// Its value as an `i1`; `None` if it is poison.
-    pub fn truth(&self) -> Result<Option<bool>, Stop> {
-        Ok(self.number(1)?.map(|number| number != 0))
-    }
-}
-
-impl<T: Into<Bits>> From<T> for Lane {
-    fn from(bits: T) -> Self {
-        Lane::Bits(bits.into())
-    }
-}
-
 impl Array {
-    pub fn get(&self, at: &[usize]) -> &Lane {
-        &self.lanes[offset(&self.shape, at)]
+    pub fn of_scalar(ty: Type, lane: Lane) -> Self {
+        Array { ty, shape: Point::new(), lanes: Rc::new([lane]) }
+    }
+
+    #[inline]
+    pub fn get(&self, at: &[usize]) -> Lane {
+        self.lanes[offset(&self.shape, at)]
     }
 
     /// The lane of a scalar.
-    pub fn scalar(&self) -> &Lane {
-        &self.lanes[0]
-    }
-
-    /// Its value as an `index`; `None` if it is poison.
-    pub fn index(&self) -> Result<Option<i64>, Stop> {
-        self.scalar().number(64)
+    #[inline]
+    pub fn scalar(&self) -> Lane {
+        self.lanes[0]
     }
 }
 
@@ -76,21 +45,17 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn scalar(ty: Type) -> Self {
-        Layout { ty, shape: Point::new() }
-    }
-
     pub fn lanes(&self) -> usize {
         self.shape.iter().product()
     }
 
     /// The array with these lanes, in row-major order.
     pub fn collect(&self, lanes: impl IntoIterator<Item = Lane>) -> Array {
-        Array { ty: self.ty, shape: self.shape.clone(), lanes: lanes.into_iter().collect() }
+        Array { ty: self.ty, shape: Point::from_slice(&self.shape), lanes: lanes.into_iter().collect() }
     }
 
     pub fn splat(&self, lane: Lane) -> Array {
-        self.fill(|_| lane.clone())
+        self.collect(std::iter::repeat_n(lane, self.lanes()))
     }
 
     /// The array whose lane at each multi-index is `lane` of that index.

@@ -1,30 +1,45 @@
-//! Control flow, on an explicit stack so that nesting costs no call depth.
+//! Branches and calls. Where a condition is symbolic, each way runs in turn, and what they yield is merged.
 
-use num_bigint::BigInt;
+use std::rc::Rc;
 
-use super::array::{Array, Lane, Layout};
-use super::body::{Opaque, Role};
-use super::inputs::key;
-use super::machine::{Machine, input};
-use super::{Datum, Held, Stop, int, width};
-use crate::ir::{Bits, BlockId, OpId, RegionId, Type, Value};
+use super::array::Array;
+use super::lane::Lane;
+use super::loops::Counter;
+use super::machine::{Data, Machine};
+use super::storage::Storage;
+use super::{Datum, Stop};
+use crate::ir::{BlockId, OpId, RegionId, Type};
+use crate::soundness::code::{MAX_CALL_DEPTH, Opaque, Role};
+use crate::soundness::terms::Bit;
 
-/// A symbolic run treats a longer loop as an opaque op, whose body it sees once.
-const MAX_SYMBOLIC_TRIPS: u32 = 256;
-const MAX_TRIPS: u32 = 1 << 20;
-
-const MALFORMED: Stop = Stop::Unknown("its control flow is not in the form that we know");
+pub const MALFORMED: Stop = Stop::Unknown("its control flow is not in the form that we know");
 
 /// A place in a block, and what happens when its region is over.
-struct Frame {
-    block: BlockId,
-    next: usize,
+pub struct Frame {
+    pub block: BlockId,
+    pub next: usize,
     then: Then,
+    /// On which inputs the region runs.
+    path: Bit,
+    /// The ways that are still to run: on which inputs, and from which block with which arguments.
+    pending: Vec<(Bit, BlockId, Data)>,
+    /// What the ways that have run yield.
+    yielded: Option<Data>,
+    /// The functions that are running.
+    callees: Rc<[RegionId]>,
 }
 
-enum Then {
-    /// The region is the body, or belongs to an op of which we know nothing: its terminators are events.
-    Nothing,
+pub enum Then {
+    /// The region is the body.
+    Return,
+    /// It is this region of an op of which we know nothing, so its terminators are events. The event had this key,
+    /// and was reached on these inputs.
+    Unknown {
+        op: OpId,
+        number: usize,
+        event: u64,
+        path: Bit,
+    },
     /// What it yields is the results of this op.
     Results(OpId),
     NextTrip(OpId, Box<Counter>),
@@ -34,253 +49,199 @@ enum Then {
     Repeat(OpId),
 }
 
-struct Counter {
-    ty: Type,
-    next: BigInt,
-    end: BigInt,
-    step: BigInt,
-}
-
-type Stack = Vec<Frame>;
-
-impl Machine<'_> {
-    pub fn run(&mut self) -> Result<(), Stop> {
-        let ir = self.body.ir;
-        let block = self.entry(self.body.region)?;
-        self.define_arguments(&ir[block].arguments)?;
-        let mut stack = vec![Frame { block, next: 0, then: Then::Nothing }];
-        let mut last = None;
-        while let Some(frame) = stack.last_mut() {
-            let Some(&op) = ir[frame.block].ops.get(frame.next) else {
-                self.leave(&mut stack, Vec::new())?;
-                continue;
-            };
-            frame.next += 1;
-            last = Some(op);
-            match self.body.opaque(op) {
-                Some(opaque) => self.opaque(&mut stack, op, opaque)?,
-                None => self.modelled(op)?,
+impl<'a> Machine<'a> {
+    /// Runs `op` and takes its operands, if it is control flow that can be followed here.
+    pub fn control(&mut self, op: OpId, opaque: &Opaque, operands: &mut Data) -> Result<bool, Stop> {
+        let (e, frame) = (&self.evaluator, self.stack.last().ok_or(MALFORMED)?);
+        let is_in_function = self.code.ir[self.code.ir[frame.block].region].parent.is_none_or(|holder| {
+            self.code.opaque(holder).is_some_and(|holder| matches!(holder.role, Role::Function))
+        });
+        let is_in_known_op = !is_in_function && !matches!(frame.then, Then::Unknown { .. });
+        match &opaque.role {
+            Role::Function => {}
+            Role::Return if is_in_function => self.leave(std::mem::take(operands))?,
+            Role::Yield if is_in_known_op => self.leave(std::mem::take(operands))?,
+            Role::Execute => self.choose(op, &[Bit::TRUE])?,
+            Role::If | Role::AffineIf(_) => {
+                let holds = match &opaque.role {
+                    Role::AffineIf(set) => self.decide(e.contains(set, &e.numbers(operands)?)?)?,
+                    _ => self.condition(operands)?,
+                };
+                self.choose(op, &[holds, !holds])?;
             }
+            Role::Switch(cases) => {
+                let [number] = e.numbers(operands)?[..] else { return Err(MALFORMED) };
+                e.steer(number, Bit::TRUE, "a branch on poison")?;
+                let is_any = e.any(cases.iter().flatten().map(|&case| e.is(number.bits, case)));
+                let ways: Vec<Bit> =
+                    cases.iter().map(|case| case.map_or(!is_any, |case| e.is(number.bits, case))).collect();
+                self.choose(op, &ways)?;
+            }
+            Role::Branch | Role::ConditionalBranch => {
+                self.branch(op, &opaque.role, std::mem::take(operands))?
+            }
+            Role::Call(_) => {
+                let callees = frame.callees.clone();
+                let is_new = |callee: &RegionId| !callees.contains(callee) && callees.len() <= MAX_CALL_DEPTH;
+                let Some(callee) = self.code.callee(opaque).filter(is_new) else { return Ok(false) };
+                self.enter(callee, std::mem::take(operands), Then::Results(op))?;
+                self.frame()?.callees = callees.iter().copied().chain([callee]).collect();
+            }
+            Role::For { .. } | Role::AffineFor { .. } | Role::While => {
+                return self.start_loop(op, &opaque.role, operands);
+            }
+            _ => return Ok(false),
         }
-        last.into_iter().for_each(|last| self.finish(last));
-        Ok(())
+        Ok(true)
     }
 
-    fn opaque(&mut self, stack: &mut Stack, op: OpId, opaque: &Opaque) -> Result<(), Stop> {
-        self.evaluator.spend(16)?;
-        let Some(Frame { block, then, .. }) = stack.last() else { return Ok(()) };
-        let (ir, block) = (self.body.ir, *block);
-        let is_inside_known = !matches!(then, Then::Nothing);
-        let is_last = ir[block].ops.last() == Some(&op);
-        let done = match opaque.role {
-            Role::Pure => self.guess(op, opaque.signature),
-            Role::Yield | Role::Condition if is_inside_known => self.leave(stack, self.operands(op)?),
-            Role::For { unsigned } => self.start_loop(stack, op, unsigned),
-            Role::If => self
-                .condition(&mut self.operands(op)?)
-                .and_then(|holds| self.execute(stack, op, usize::from(!holds))),
-            Role::Execute => self.execute(stack, op, 0),
-            Role::Function => Ok(()),
-            Role::While if self.evaluator.symbols.is_none() => {
-                self.enter(stack, self.region(op, 0)?, self.operands(op)?, Then::Decide(op))
-            }
-            Role::Branch | Role::ConditionalBranch => return self.branch(stack, op, opaque.role),
-            Role::Dim => self.dim(op),
-            _ => Err(Stop::NeedsValue),
-        };
-        if done != Err(Stop::NeedsValue) {
-            return done;
-        }
-
-        let event = self.event(op, opaque.signature, opaque.role)?;
-        let successors = &ir[block].successors;
-        if is_last && !successors.is_empty() {
-            if self.evaluator.symbols.is_some() {
+    /// Ends the way through the innermost region, which yields `values`.
+    pub fn leave(&mut self, mut values: Data) -> Result<(), Stop> {
+        let mut frame = self.stack.pop().ok_or(MALFORMED)?;
+        if let Some(others) = frame.yielded.take() {
+            if values.len() != others.len() {
                 return Err(Stop::NeedsValue);
             }
-            let target = successors[self.evaluator.trial.rng(event).usize(..successors.len())];
-            self.define_inputs(ir[target].arguments.iter().copied(), key((event, "successor")))?;
-            jump(stack, target);
+            let merged = values
+                .iter()
+                .zip(&others)
+                .map(|(own, other)| self.either(self.evaluator.path.get(), own, other));
+            values = merged.collect::<Result<_, _>>()?;
         }
-        // Each region runs once, on arbitrary arguments.
-        for (number, &region) in ir[op].regions.iter().enumerate().rev() {
-            if !ir[region].blocks.is_empty() {
-                let block = self.entry(region)?;
-                self.define_inputs(ir[block].arguments.iter().copied(), key((event, "region", number)))?;
-                self.define_shadows(&ir[block].arguments)?;
-                stack.push(Frame { block, next: 0, then: Then::Nothing });
+        if let Some((path, block, arguments)) = frame.pending.pop() {
+            self.stack.push(Frame { yielded: Some(values), ..frame });
+            self.evaluator.path.set(path);
+            return self.jump(block, arguments);
+        }
+        self.evaluator.path.set(frame.path);
+        if let Some(outer) = self.stack.last() {
+            self.evaluator.data_layout.set(self.code.ir.data_layout(outer.block));
+        }
+        match frame.then {
+            Then::Return => self.finish(values),
+            Then::Unknown { op, number, event, path } => self.next_region(op, number + 1, event, path),
+            Then::Results(op) => self.define_results(op, values),
+            Then::NextTrip(op, counter) => self.next_trip(op, counter, values),
+            Then::Repeat(op) => self.enter(self.region(op, 0)?, values, Then::Decide(op)),
+            Then::Decide(op) => match self.condition(&mut values)?.known().ok_or(Stop::NeedsValue)? {
+                true => self.enter(self.region(op, 1)?, values, Then::Repeat(op)),
+                false => self.define_results(op, values),
+            },
+        }
+    }
+
+    /// Runs each region of `op` on the inputs on which its condition holds. One that is absent or empty yields nothing.
+    fn choose(&mut self, op: OpId, conditions: &[Bit]) -> Result<(), Stop> {
+        let (ir, path) = (self.code.ir, self.evaluator.path.get());
+        let mut ways = Vec::new();
+        for (&region, &holds) in ir[op].regions.iter().zip(conditions) {
+            if holds.may_hold() && !ir[region].blocks.is_empty() {
+                ways.push((self.evaluator.and(path, holds), self.entry(region)?, Data::new()));
             }
         }
+        ways.reverse();
+        let Some((first, block, _)) = ways.pop() else { return Ok(()) };
+        self.enter(ir[block].region, Data::new(), Then::Results(op))?;
+        self.frame()?.pending = ways;
+        self.evaluator.path.set(first);
         Ok(())
     }
 
-    /// Ends the innermost region, which yields `values`.
-    fn leave(&mut self, stack: &mut Stack, mut values: Vec<Held>) -> Result<(), Stop> {
-        match stack.pop().map_or(Then::Nothing, |frame| frame.then) {
-            Then::Nothing => Ok(()),
-            Then::Results(op) => self.assign(self.body.ir[op].results.iter(), values),
-            Then::NextTrip(op, counter) => self.next_trip(stack, op, counter, values),
-            Then::Repeat(op) => self.enter(stack, self.region(op, 0)?, values, Then::Decide(op)),
-            Then::Decide(op) => {
-                if self.condition(&mut values)? {
-                    self.enter(stack, self.region(op, 1)?, values, Then::Repeat(op))
-                } else {
-                    self.assign(self.body.ir[op].results.iter(), values)
-                }
-            }
-        }
-    }
-
-    /// Runs a region of `op` for its results, unless it is absent or empty.
-    fn execute(&mut self, stack: &mut Stack, op: OpId, number: usize) -> Result<(), Stop> {
-        match self.body.ir[op].regions.get(number) {
-            Some(&region) if !self.body.ir[region].blocks.is_empty() => {
-                self.enter(stack, region, Vec::new(), Then::Results(op))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn start_loop(&mut self, stack: &mut Stack, op: OpId, unsigned: bool) -> Result<(), Stop> {
-        let ir = self.body.ir;
-        let mut bounds = self.operands(op)?;
-        if bounds.len() < 3 {
-            return Err(MALFORMED);
-        }
-        let carried = bounds.split_off(3);
-        let induction = ir[self.entry(self.region(op, 0)?)?].arguments.first();
-        let mut types = ir[op].operands[..3].iter().chain(induction).filter_map(|&value| ir[value].ty);
-        let ty = types.next().unwrap_or_else(Type::index);
-        let mut number = |at: usize| {
-            let bits = self.decisive(&bounds[at], ty)?;
-            Ok(if unsigned { bits.to_biguint().into() } else { int::signed::<BigInt>(&bits, width(ty)) })
-        };
-        let counter = Counter { ty, next: number(0)?, end: number(1)?, step: number(2)? };
-        if counter.step <= BigInt::ZERO {
-            return Err(Stop::Undefined("a loop whose step is not positive"));
-        }
-        let trips = (&counter.end - &counter.next) / &counter.step;
-        match self.evaluator.symbols {
-            Some(_) if trips > MAX_SYMBOLIC_TRIPS.into() => Err(Stop::NeedsValue),
-            _ if trips > MAX_TRIPS.into() => Err(Stop::TooLarge),
-            _ => self.next_trip(stack, op, Box::new(counter), carried),
-        }
-    }
-
-    fn next_trip(
-        &mut self,
-        stack: &mut Stack,
-        op: OpId,
-        mut counter: Box<Counter>,
-        mut carried: Vec<Held>,
-    ) -> Result<(), Stop> {
-        if counter.next >= counter.end {
-            return self.assign(self.body.ir[op].results.iter(), carried);
-        }
-        self.evaluator.spend(16)?;
-        let induction =
-            Layout::scalar(counter.ty).splat(int::wrapped(counter.next.clone(), width(counter.ty)).into());
-        carried.insert(0, Held { datum: Datum::Array(induction), guessed: false });
-        counter.next += &counter.step;
-        self.enter(stack, self.region(op, 0)?, carried, Then::NextTrip(op, counter))
-    }
-
-    fn branch(&mut self, stack: &mut Stack, op: OpId, role: Role) -> Result<(), Stop> {
-        let ir = self.body.ir;
-        let mut values = self.operands(op)?;
-        let target = match (role, &ir[ir[op].block].successors[..]) {
-            (Role::Branch, &[target]) => target,
-            (Role::ConditionalBranch, &[first, second] | &[first @ second]) => {
-                let taken = self.condition(&mut values)?;
-                let others = values.split_off(ir[first].arguments.len().min(values.len()));
-                if taken {
-                    first
-                } else {
-                    values = others;
-                    second
-                }
-            }
+    fn branch(&mut self, op: OpId, role: &Role, mut values: Data) -> Result<(), Stop> {
+        let ir = self.code.ir;
+        let (first, second) = match (role, &ir[ir[op].block].successors[..]) {
+            (Role::Branch, &[target]) => return self.jump(target, values),
+            (Role::ConditionalBranch, &[first, second] | &[first @ second]) => (first, second),
             _ => return Err(MALFORMED),
         };
-        jump(stack, target);
-        self.assign(ir[target].arguments.iter().copied(), values)
+        let holds = self.condition(&mut values)?;
+        let others: Data = values.drain(ir[first].arguments.len().min(values.len())..).collect();
+        if holds == Bit::FALSE {
+            return self.jump(second, others);
+        } else if holds != Bit::TRUE {
+            // A way that came round again would change values that the other still needs.
+            if self.is_on_a_cycle(ir[op].block)? {
+                return Err(Stop::NeedsValue);
+            }
+            let path = self.evaluator.path.get();
+            let elsewhere = self.evaluator.and(path, !holds);
+            self.frame()?.pending.push((elsewhere, second, others));
+            self.evaluator.path.set(self.evaluator.and(path, holds));
+        }
+        self.jump(first, values)
     }
 
-    fn dim(&mut self, op: OpId) -> Result<(), Stop> {
-        let [Held { datum: Datum::Storage(base), guessed }, axis] = &self.operands(op)?[..] else {
-            return self.guess(op, key("dim"));
-        };
-        let axis =
-            self.decisive(axis, Type::index())?.to_u64().and_then(|axis| base.shape.get(axis as usize));
-        let size = *axis.ok_or(Stop::Undefined("the size of a dimension that does not exist"))?;
-        let datum = Datum::Array(Layout::scalar(Type::index()).splat(Lane::from(size as u64)));
-        self.assign(self.body.ir[op].results.iter(), vec![Held { datum, guessed: *guessed }])
+    fn is_on_a_cycle(&self, start: BlockId) -> Result<bool, Stop> {
+        let (mut seen, mut blocks) = (rustc_hash::FxHashSet::default(), vec![start]);
+        while let Some(block) = blocks.pop() {
+            self.evaluator.spend(4)?;
+            blocks.extend(self.code.ir[block].successors.iter().filter(|&&next| seen.insert(next)));
+        }
+        Ok(seen.contains(&start))
     }
 
     /// Takes an `i1` off the front of `values`.
-    fn condition(&mut self, values: &mut Vec<Held>) -> Result<bool, Stop> {
-        if values.is_empty() {
-            return Err(MALFORMED);
-        }
-        Ok(self.decisive(&values.remove(0), Type::int(1))? != Bits::ZERO)
+    fn condition(&self, values: &mut Data) -> Result<Bit, Stop> {
+        let lane = self.evaluator.scalar(values.first().ok_or(MALFORMED)?, || Type::int(1))?;
+        values.remove(0);
+        self.decide(lane)
     }
 
-    /// The bits of a scalar that decides where the run goes.
-    fn decisive(&mut self, held: &Held, ty: Type) -> Result<Bits, Stop> {
-        self.trace.guess_spread |= held.guessed;
-        let datum = if let Datum::Untyped(key) = held.datum {
-            &input(&mut self.evaluator, key, Some(ty))?
-        } else {
-            &held.datum
-        };
-        let Datum::Array(Array { lanes, .. }) = datum else { return Err(MALFORMED) };
-        match &lanes[..] {
-            [Lane::Bits(bits)] => Ok(bits.clone()),
-            [Lane::Symbol(_)] => Err(Stop::NeedsValue),
-            _ => Err(Stop::Undefined("a branch on poison")),
-        }
+    fn decide(&self, condition: Lane) -> Result<Bit, Stop> {
+        self.evaluator.steer(condition, Bit::TRUE, "a branch on poison")?;
+        Ok(self.evaluator.truth(condition))
     }
 
-    fn enter(
-        &mut self,
-        stack: &mut Stack,
-        region: RegionId,
-        values: Vec<Held>,
-        then: Then,
-    ) -> Result<(), Stop> {
-        let block = self.entry(region)?;
-        stack.push(Frame { block, next: 0, then });
-        self.assign(self.body.ir[block].arguments.iter().copied(), values)
+    /// The value that is `then` where `condition` holds, and elsewhere `otherwise`.
+    pub fn either(&self, condition: Bit, then: &Datum, otherwise: &Datum) -> Result<Datum, Stop> {
+        let e = &self.evaluator;
+        Ok(match (condition, then, otherwise) {
+            (Bit::TRUE, ..) => then.clone(),
+            (Bit::FALSE, ..) => otherwise.clone(),
+            (_, Datum::Array(a), Datum::Array(b)) if a.ty == b.ty => {
+                let lanes = a
+                    .lanes
+                    .iter()
+                    .zip(&*b.lanes)
+                    .map(|(&a, &b)| e.spend(1).map(|()| e.either(condition, a, b)));
+                Datum::Array(Array { lanes: lanes.collect::<Result<_, _>>()?, ..a.clone() })
+            }
+            (_, Datum::Storage(a), Datum::Storage(b)) => {
+                Datum::Storage(Rc::new(Storage::either(e, condition, a, b)?))
+            }
+            _ => return Err(Stop::NeedsValue),
+        })
     }
 
-    fn assign(
-        &mut self,
-        targets: impl ExactSizeIterator<Item = Value>,
-        values: Vec<Held>,
-    ) -> Result<(), Stop> {
-        if targets.len() != values.len() {
-            return Err(MALFORMED);
-        }
-        self.evaluator.spend(values.len())?;
-        targets.zip(values).try_for_each(|(target, held)| self.define(target, held))
+    pub fn enter(&mut self, region: RegionId, values: Data, then: Then) -> Result<(), Stop> {
+        let (block, path) = (self.entry(region)?, self.evaluator.path.get());
+        let callees = self.stack.last().map_or_else(|| Rc::from([region]), |outer| outer.callees.clone());
+        self.stack.push(Frame { block, next: 0, then, path, pending: Vec::new(), yielded: None, callees });
+        self.jump(block, values)
     }
 
-    fn region(&self, op: OpId, number: usize) -> Result<RegionId, Stop> {
-        self.body.ir[op].regions.get(number).copied().ok_or(MALFORMED)
+    pub fn jump(&mut self, block: BlockId, values: Data) -> Result<(), Stop> {
+        let frame = self.frame()?;
+        (frame.block, frame.next) = (block, 0);
+        self.evaluator.data_layout.set(self.code.ir.data_layout(block));
+        self.evaluator.spend(16 + values.len())?;
+        self.define_all(self.code.ir[block].arguments.iter().copied(), values)
     }
 
-    fn entry(&self, region: RegionId) -> Result<BlockId, Stop> {
-        let region = &self.body.ir[region];
+    fn frame(&mut self) -> Result<&mut Frame, Stop> {
+        self.stack.last_mut().ok_or(MALFORMED)
+    }
+
+    pub fn region(&self, op: OpId, number: usize) -> Result<RegionId, Stop> {
+        self.code.ir[op].regions.get(number).copied().ok_or(MALFORMED)
+    }
+
+    pub fn entry(&self, region: RegionId) -> Result<BlockId, Stop> {
+        let region = &self.code.ir[region];
         // The reader freezes a region in which a name could be either, and a fold can bring such a name.
         if region.traits.frozen && region.blocks.len() > 1 {
             return Err(Stop::Unknown("a name may be an argument or a value of a later block"));
         }
         region.blocks.first().copied().ok_or(MALFORMED)
-    }
-}
-
-fn jump(stack: &mut Stack, target: BlockId) {
-    if let Some(frame) = stack.last_mut() {
-        (frame.block, frame.next) = (target, 0);
     }
 }

@@ -1,202 +1,271 @@
-//! What the ops of one run share: its inputs, its budget, and arithmetic on single lanes.
+//! What the ops of one run share: its inputs, its budget, and the conditions under which it is undefined.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
 
-use super::array::{Array, Lane, Layout};
-use super::inputs::{Trial, key};
-use super::{Stop, float, int, width};
-use crate::ir::{Function, Lanewise, Type, TypeKind};
+use fastrand::Rng;
+
+use super::array::{Array, Layout, Point};
+use super::inputs::Trial;
+use super::lane::Lane;
+use super::storage::Storage;
+use super::{Datum, Input, MISMATCH, Stop, width};
+use crate::ir::{Bits, DataLayout, Type, TypeKind};
+use crate::soundness::code::Body;
+use crate::soundness::keys::key;
+use crate::soundness::terms::{Bit, Terms, Word};
 
 /// The most lanes in one value.
-pub const MAX_LANES: usize = 1 << 20;
-/// The steps that a run may take. They bound its memory too, since it keeps every value.
-const BASE_STEPS: usize = 1 << 24;
+const MAX_LANES: usize = 1 << 20;
+/// The steps that a trial and a symbolic run may take, of about one lane each, and the terms that two runs may make.
+const TRIAL_STEPS: usize = 1 << 26;
+const SYMBOLIC_STEPS: usize = 1 << 24;
+const TERMS: usize = 1 << 18;
+/// Each op of the function adds this many steps and terms.
 const STEPS_PER_OP: usize = 64;
+const TERMS_PER_OP: usize = 16;
+
+/// Where the inputs of a run come from.
+#[derive(Clone, Copy)]
+pub enum Inputs<'a> {
+    Trial(Trial<'a>),
+    Symbolic {
+        /// Without one, a run that needs it stops.
+        vscale: Option<usize>,
+        /// Whether short loops run. Any other is an event, whose body runs once on arbitrary values.
+        unrolls: bool,
+    },
+}
 
 pub struct Evaluator<'a> {
-    pub trial: Trial,
-    /// Present in a symbolic run.
-    pub symbols: Option<&'a mut Symbols>,
-    /// The steps that are left, of about one lane each.
-    pub fuel: usize,
+    terms: &'a Terms,
+    pub inputs: Inputs<'a>,
+    pub data_layout: Cell<DataLayout>,
+    /// On which inputs the run gets to where it is.
+    pub path: Cell<Bit>,
+    pub notes: RefCell<Notes>,
     /// Set when a result stands in for one that has no exact definition.
-    pub guessed: bool,
-    pub used_vscale: bool,
+    pub has_guessed: Cell<bool>,
+    steps: Cell<usize>,
+    max_steps: usize,
+    max_terms: usize,
 }
 
-/// The symbols of two runs that are to be compared. Equal symbols are equal lanes, whatever the inputs.
+/// What a run has found out besides its values.
 #[derive(Default)]
-pub struct Symbols {
-    count: u64,
-    /// By key and number of lanes: the symbol of the first lane.
-    inputs: FxHashMap<(u64, usize), u64>,
-    terms: FxHashMap<(Term, Type, Type, Lanes), u64>,
+pub struct Notes {
+    /// A symbolic run is undefined on the inputs on which any of these holds.
+    pub undefined: Vec<Bit>,
+    /// What holds of the sizes and addresses of any input that is worth showing.
+    pub plausible: Vec<Bit>,
+    pub used_vscale: bool,
+    /// A guess has decided a branch or an address, so everything may depend on it.
+    pub guess_spread: bool,
+    /// Likewise for a rounding that is left open.
+    pub rounding_spread: bool,
+    /// Equal for two trials that have made the same such roundings.
+    pub open_roundings: u64,
 }
 
-impl Symbols {
-    /// Whether no symbol is computed from others.
-    pub fn are_all_inputs(&self) -> bool {
-        self.terms.is_empty()
+impl Deref for Evaluator<'_> {
+    type Target = Terms;
+
+    fn deref(&self) -> &Terms {
+        self.terms
     }
-}
-
-type Lanes = SmallVec<[Lane; 3]>;
-
-/// A function of lanes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Term {
-    Apply(Lanewise),
-    /// The bits of the lanes, laid end to end, from this one on.
-    Bits(usize),
 }
 
 impl<'a> Evaluator<'a> {
-    /// For a run of a function of `size` ops.
-    pub fn new(trial: Trial, symbols: Option<&'a mut Symbols>, size: usize) -> Self {
+    pub fn new(terms: &'a Terms, inputs: Inputs<'a>, body: &Body) -> Self {
+        let steps = if matches!(inputs, Inputs::Trial(_)) { TRIAL_STEPS } else { SYMBOLIC_STEPS };
         Evaluator {
-            trial,
-            symbols,
-            fuel: BASE_STEPS + size * STEPS_PER_OP,
-            guessed: false,
-            used_vscale: false,
+            terms,
+            inputs,
+            data_layout: body.code.ir[body.region].data_layout.into(),
+            path: Bit::TRUE.into(),
+            notes: RefCell::default(),
+            has_guessed: false.into(),
+            steps: 0.into(),
+            max_steps: steps + body.size * STEPS_PER_OP,
+            max_terms: terms.count() + TERMS + body.size * TERMS_PER_OP,
         }
     }
 
-    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
-        self.fuel = self.fuel.checked_sub(steps).ok_or(Stop::TooLarge)?;
+    #[inline]
+    pub fn is_symbolic(&self) -> bool {
+        matches!(self.inputs, Inputs::Symbolic { .. })
+    }
+
+    pub fn trial(&self) -> Option<&Trial<'a>> {
+        if let Inputs::Trial(trial) = &self.inputs { Some(trial) } else { None }
+    }
+
+    pub fn steps(&self) -> usize {
+        self.steps.get()
+    }
+
+    #[inline]
+    pub fn spend(&self, steps: usize) -> Result<(), Stop> {
+        self.steps.set(self.steps.get().saturating_add(steps));
+        if self.steps.get() > self.max_steps || self.count() > self.max_terms {
+            Err(Stop::TooLarge)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The behaviour is undefined unless this holds.
+    #[inline]
+    pub fn require(&self, holds: Bit, cause: &'static str) -> Result<(), Stop> {
+        match self.and(self.path.get(), !holds) {
+            Bit::FALSE => {}
+            Bit::TRUE => return Err(Stop::Undefined(cause)),
+            fails => self.notes.borrow_mut().undefined.push(fails),
+        }
         Ok(())
     }
 
-    /// A proof must hold for every vscale, so a symbolic run has none.
-    pub fn vscale(&mut self) -> Result<usize, Stop> {
-        self.used_vscale = true;
-        if self.symbols.is_some() {
-            Err(Stop::Unknown("it depends on vscale"))
-        } else {
-            Ok(self.trial.vscale)
+    /// Notes that `lane` decides a branch or an address where `matters` holds, so that it must not be poison.
+    #[inline]
+    pub fn steer(&self, lane: Lane, matters: Bit, cause: &'static str) -> Result<(), Stop> {
+        if lane.is_plain() || !matters.may_hold() {
+            return Ok(());
         }
+        self.notes.borrow_mut().guess_spread |= lane.guessed.may_hold();
+        self.notes.borrow_mut().rounding_spread |= lane.reordered.may_hold();
+        self.require(!self.and(matters, lane.poison), cause)
+    }
+
+    pub fn vscale(&self) -> Result<usize, Stop> {
+        self.notes.borrow_mut().used_vscale = true;
+        match self.inputs {
+            Inputs::Trial(Trial { vscale, .. }) | Inputs::Symbolic { vscale: Some(vscale), .. } => Ok(vscale),
+            Inputs::Symbolic { .. } => Err(Stop::NeedsVscale),
+        }
+    }
+
+    #[inline]
+    pub fn width(&self, ty: Type) -> u32 {
+        if matches!(ty.element().kind(), TypeKind::Index) {
+            self.data_layout.get().index_bits
+        } else {
+            width(ty)
+        }
+    }
+
+    /// A constant of the scalar type `ty`. One of `index` is written in 64 bits, whatever it has at run time.
+    #[inline]
+    pub fn literal(&self, bits: &Bits, ty: Type) -> Lane {
+        self.resize(self.constant(bits, width(ty)), self.width(ty), true).into()
+    }
+
+    /// An integer as a signed number of 64 bits, or the nearest one.
+    #[inline]
+    pub fn number(&self, word: Word) -> Word {
+        let number = self.resize(word, 64, true);
+        if word.width() <= 64 {
+            return number;
+        }
+        let extreme = self.choose(self.is_negative(word), Word::number(i64::MIN), Word::number(i64::MAX));
+        self.choose(self.equal(self.resize(number, word.width(), true), word), number, extreme)
+    }
+
+    /// A number of 64 bits as an `index`.
+    pub fn index(&self, number: Lane) -> Datum {
+        let bits = self.resize(number.bits, self.data_layout.get().index_bits, true);
+        Datum::Array(Array::of_scalar(Type::index(), Lane { bits, ..number }))
+    }
+
+    /// The shape of a scalar or vector at this run's vscale.
+    #[inline]
+    pub fn shape(&self, ty: Type) -> Result<Point, Stop> {
+        let vscale = if ty.is_scalable() { self.vscale()? } else { 1 };
+        let size = |size| usize::try_from(size).unwrap_or(usize::MAX);
+        let shape: Point = ty
+            .dims()
+            .iter()
+            .map(|dim| size(dim.size).saturating_mul(if dim.scalable { vscale } else { 1 }))
+            .collect();
+        let lanes = shape.iter().fold(1usize, |lanes, &size| lanes.saturating_mul(size));
+        if lanes > MAX_LANES { Err(Stop::TooLarge) } else { Ok(shape) }
     }
 
     /// The layout of a value that is about to be made, whose lanes this pays for.
-    pub fn layout(&mut self, ty: Type) -> Result<Layout, Stop> {
-        let vscale = if ty.is_scalable() { self.vscale()? } else { 1 };
-        let mut layout = Layout::scalar(ty);
-        let mut lanes = 1usize;
-        for dim in ty.dims() {
-            let size = usize::try_from(dim.size).unwrap_or(usize::MAX);
-            let size = size.saturating_mul(if dim.scalable { vscale } else { 1 });
-            lanes = lanes.saturating_mul(size);
-            layout.shape.push(size);
-        }
-        if lanes > MAX_LANES {
-            return Err(Stop::TooLarge);
-        }
-        self.spend(lanes * (1 + width(ty) as usize / 128 + ty.rank() / 8))?;
+    pub fn layout(&self, ty: Type) -> Result<Layout, Stop> {
+        let layout = Layout { ty, shape: self.shape(ty)? };
+        self.spend(
+            layout.lanes()
+                * (1 + self.width(ty) as usize / 16 * usize::from(self.width(ty) > 64) + ty.rank() / 8),
+        )?;
         Ok(layout)
     }
 
-    /// The input with this key.
-    pub fn input(&mut self, input: u64, ty: Type) -> Result<Array, Stop> {
+    /// The unknown function with this key, on these operands. A trial has `draw` make up its value.
+    #[inline]
+    pub fn free_word(
+        &self,
+        name: u64,
+        operands: &[Word],
+        width: u32,
+        draw: impl FnOnce(&Trial, &mut Rng) -> Word,
+    ) -> Word {
+        let Some(trial) = self.trial() else { return self.input(name, operands, width) };
+        let point = Trial::point(name, operands.iter().filter_map(|&word| self.known(word)));
+        match trial.model.and_then(|model| model.get(&(point, width))) {
+            Some(bits) => self.constant(bits, width),
+            None => draw(trial, &mut trial.rng(point)),
+        }
+    }
+
+    /// A truth value that a proof must allow for, and that is false in any trial.
+    pub fn free_bit(&self, name: u64, operands: &[Word]) -> Bit {
+        if self.is_symbolic() { self.is(self.input(name, operands, 1), 1) } else { Bit::FALSE }
+    }
+
+    /// A lane of an input: lane `number` of a vector, or the cell at `address`.
+    pub fn input_lane(&self, input: Input, number: usize, address: &[Word], element: Type) -> Lane {
+        let (name, width) = (key((input.key, number)), self.width(element));
+        let draw =
+            |trial: &Trial, rng: &mut Rng| self.literal(&trial.bits(rng, input.key, element), element).bits;
+        let poison = match self.trial() {
+            Some(trial) if !trial.has_poison && trial.model.is_none() => Bit::FALSE,
+            _ => self.is(
+                self.free_word(!name, address, 1, |trial, rng| Word::small(trial.is_poison(rng).into(), 1)),
+                1,
+            ),
+        };
+        Lane { poison, guessed: input.is_guess.into(), ..self.free_word(name, address, width, draw).into() }
+    }
+
+    /// `datum`, which now turns out to have the type `ty`, if that is known.
+    pub fn typed(&self, datum: Datum, ty: Option<Type>) -> Result<Datum, Stop> {
+        let (&Datum::Untyped(input), Some(ty)) = (&datum, ty) else { return Ok(datum) };
+        if ty.memory().is_some() {
+            return Ok(Datum::Storage(Rc::new(Storage::input(self, input, ty)?)));
+        }
         let layout = self.layout(ty)?;
-        let count = layout.lanes();
-        let Some(symbols) = &mut self.symbols else {
-            let mut rng = self.trial.rng(input);
-            return Ok(layout.collect((0..count).map(|_| self.trial.lane(&mut rng, ty.element()))));
-        };
-        let first = *symbols.inputs.entry((input, count)).or_insert(symbols.count);
-        symbols.count += count as u64;
-        Ok(layout.collect((first..first + count as u64).map(Lane::Symbol)))
+        if self.is_symbolic() && self.count() + 3 * layout.lanes() > self.max_terms {
+            return Err(Stop::TooLarge);
+        }
+        Ok(Datum::Array(
+            layout.collect((0..layout.lanes()).map(|at| self.input_lane(input, at, &[], ty.element()))),
+        ))
     }
 
-    /// The symbol for `term` of these lanes, if the run is symbolic.
-    pub fn symbol(&mut self, term: Term, from: Type, to: Type, lanes: &[Lane]) -> Option<Lane> {
-        let symbols = self.symbols.as_mut()?;
-        symbols.count += 1;
-        Some(Lane::Symbol(*symbols.terms.entry((term, from, to, lanes.into())).or_insert(symbols.count - 1)))
+    /// The lane of a scalar, which has the type `ty` if its own is not known.
+    pub fn scalar(&self, datum: &Datum, ty: impl FnOnce() -> Type) -> Result<Lane, Stop> {
+        match datum {
+            Datum::Array(array) if array.lanes.len() == 1 => Ok(array.scalar()),
+            &Datum::Untyped(input) => Ok(self.input_lane(input, 0, &[], ty())),
+            _ => Err(MISMATCH),
+        }
     }
 
-    /// An elementwise op. A scalar operand, such as the condition of a select, serves every lane.
-    pub fn lanewise(&mut self, op: Lanewise, operands: &[&Array], to: &Layout) -> Result<Array, Stop> {
-        let (from, into) = (operands[0].ty.element(), to.ty.element());
-        let lanes = (0..to.lanes()).map(|at| {
-            let lane = |operand: &&Array| operand.lanes.get(at).unwrap_or(operand.scalar()).clone();
-            self.apply(op, from, into, &mut operands.iter().map(lane).collect::<Lanes>())
-        });
-        Ok(to.collect(lanes.collect::<Result<Vec<_>, _>>()?))
-    }
-
-    /// `op` on one lane of each operand. The first has the type `from`, and the result the type `to`.
-    pub fn apply(&mut self, op: Lanewise, from: Type, to: Type, lanes: &mut [Lane]) -> Result<Lane, Stop> {
-        let function = op.function;
-        let is_symbol = |lane: &Lane| matches!(lane, Lane::Symbol(_));
-        if function.can_trap() && lanes.iter().any(is_symbol) {
-            return Err(Stop::NeedsValue);
-        }
-        if function == Function::Select && !is_symbol(&lanes[0]) {
-            return Ok(lanes[0]
-                .truth()?
-                .map_or(Lane::Poison, |first| lanes[if first { 1 } else { 2 }].clone()));
-        }
-        if function != Function::Select && lanes.contains(&Lane::Poison) {
-            if function.can_trap() && int::traps_on_poison(function, width(from), lanes) {
-                return Err(Stop::Undefined("a division or power that poison may trap"));
-            }
-            return Ok(Lane::Poison);
-        }
-        if function.commutes() {
-            lanes.sort_unstable();
-        }
-        // A concrete run errs toward poison where a NaN's bits or a zero's sign are open. A proof must not.
-        let fastmath = op.flags.fastmath;
-        let is_open = |lane: &Lane| is_symbol(lane) || *lane == Lane::Nan;
-        let wants_symbol =
-            self.symbols.is_some() && (fastmath & float::NO_SIGNED_ZEROS != 0 || lanes.iter().any(is_open));
-        let exact = if wants_symbol { None } else { self.exact(op, from, to, lanes)? };
-        let Some(result) = exact else {
-            let symbol = self.symbol(Term::Apply(op), from, to, lanes);
-            return Ok(symbol.unwrap_or_else(|| self.guess(function, from, to, lanes)));
-        };
-        if fastmath == 0 {
-            return Ok(result);
-        }
-
-        self.guessed |= fastmath & !(float::NO_NANS | float::NO_INFINITIES | float::NO_SIGNED_ZEROS) != 0;
-        let rules_out = |flag: u8, is_it: fn(&Lane, Type) -> bool, operands: &[Lane]| {
-            fastmath & flag != 0 && (is_it(&result, to) || operands.iter().any(|lane| is_it(lane, from)))
-        };
-        let takes_sign = matches!(function, Function::DivF | Function::CopySign);
-        let is_poison = rules_out(float::NO_NANS, float::is_nan, lanes)
-            || rules_out(float::NO_INFINITIES, float::is_infinite, lanes)
-            || rules_out(float::NO_SIGNED_ZEROS, float::is_zero, if takes_sign { lanes } else { &[] });
-        Ok(if is_poison { Lane::Poison } else { result })
-    }
-
-    fn exact(&mut self, op: Lanewise, from: Type, to: Type, lanes: &[Lane]) -> Result<Option<Lane>, Stop> {
-        let is_float = |ty: Type| matches!(ty.kind(), TypeKind::Float(_));
-        Ok(match (op.function, lanes) {
-            (Function::Bitcast, [Lane::Nan]) if from != to => Some(Lane::Poison),
-            (Function::Bitcast, [lane]) => Some(lane.clone()),
-            _ if is_float(from) || is_float(to) => float::apply(op, from, to, lanes),
-            (_, [Lane::Bits(a), .., Lane::Bits(b)] | [Lane::Bits(a @ b)]) => {
-                let words = width(from) as usize / 64;
-                let rounds = if op.function == Function::IPowI { width(from) as usize } else { 1 };
-                self.spend(words.saturating_mul(words).saturating_mul(rounds))?;
-                Some(int::apply(op, width(from), width(to), a, b)?)
-            }
-            _ => None,
-        })
-    }
-
-    /// Some function of the operands, in place of one such as `math.sin`.
-    fn guess(&mut self, function: Function, from: Type, to: Type, lanes: &mut [Lane]) -> Lane {
-        self.guessed = true;
-        if float::is_nan(&lanes[0], from)
-            || function != Function::FPowI && lanes.iter().any(|lane| float::is_nan(lane, from))
-        {
-            return Lane::Poison;
-        }
-        let mut rng = self.trial.rng(key((function, from.as_ref(), &*lanes)));
-        Lane::Bits(self.trial.bits(&mut rng, to))
+    /// Each `index` as a number of 64 bits.
+    pub fn numbers(&self, indices: &[Datum]) -> Result<smallvec::SmallVec<[Lane; 4]>, Stop> {
+        let number =
+            |datum| self.scalar(datum, Type::index).map(|lane| Lane { bits: self.number(lane.bits), ..lane });
+        indices.iter().map(number).collect()
     }
 }

@@ -1,87 +1,112 @@
 //! The reference interpreter: runs a region on seeded or symbolic inputs and records what can be seen of it.
 //!
 //! It is the one deliberate second definition of the ops. It shares no index arithmetic and no constant
-//! folding with the engine, or it could not catch the engine's faults.
+//! folding with the engine, or it could not catch the engine's faults. Each op is written in [`Terms`], so the
+//! same code computes a trial and builds the formula of a proof.
 
 mod access;
+mod affine;
 mod array;
-mod body;
+mod cells;
 mod control;
 mod evaluator;
-mod float;
+mod events;
+mod floats;
+mod heap;
 mod inputs;
-mod int;
+mod integers;
+mod lane;
+mod lanewise;
+mod loops;
 mod machine;
 mod memory;
+mod modelled;
 mod moves;
 mod reduce;
+mod storage;
+mod views;
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-pub use array::{Array, Lane, Point, each_point};
-pub use body::{Body, Role};
-pub use evaluator::{Evaluator, MAX_LANES, Symbols};
-pub use float::{decimal, is_nan, nearest};
-pub use inputs::{Trial, any_bits, edge_bits, key};
-pub use int::{signed, wrapped};
-pub use machine::input;
-pub use memory::{Buffers, Cells, Storage};
+pub use array::{Array, Point, each_point};
+pub use cells::{Cells, Start, Write, same_address};
+pub use evaluator::{Evaluator, Inputs, Notes};
+pub use heap::{Heap, Snapshot};
+pub use inputs::{Constants, Model, Trial, any_bits, edge_bits};
+pub use lane::Lane;
+pub use storage::{Place, Storage, View, numbers};
 
+use super::code::Body;
+use super::terms::{Bit, Terms};
 use crate::ir::{OpId, Type, TypeKind};
 
-/// Runs `body` once. With `symbols`, its inputs are symbolic and the trial does not matter.
-pub fn run(body: &Body, trial: Trial, symbols: Option<&mut Symbols>) -> Trace {
-    let mut machine = machine::Machine::new(body, Evaluator::new(trial, symbols, body.size));
-    let fuel = machine.evaluator.fuel;
-    machine.trace.stop = machine.run().err();
-    machine.trace.steps = fuel - machine.evaluator.fuel;
-    machine.trace.used_vscale = machine.evaluator.used_vscale;
-    machine.trace
+/// Runs `body` once. Two runs that are to be compared share their `terms`.
+pub fn run(body: &Body, terms: &Terms, inputs: Inputs) -> Trace {
+    let mut machine = machine::Machine::new(body, Evaluator::new(terms, inputs, body));
+    let stop = machine.run().err();
+    Trace { stop, steps: machine.evaluator.steps(), notes: machine.evaluator.notes.take(), ..machine.trace }
 }
 
 /// All that one run let the world see.
 #[derive(Default)]
 pub struct Trace {
     pub arguments: Vec<Datum>,
+    /// The globals that it may change, each with a digest of its initial value.
+    pub globals: BTreeMap<String, (Rc<Storage>, u64)>,
     /// The last one is the return.
     pub events: Vec<Event>,
     /// Why it ended early.
     pub stop: Option<Stop>,
+    /// The op that ran last.
+    pub last_op: Option<OpId>,
     pub steps: usize,
-    pub used_vscale: bool,
+    pub notes: Notes,
     /// The signature of each op that ran without an exact definition.
-    pub guesses: FxHashMap<OpId, u64>,
-    /// A guess has decided a branch or reached memory, so everything may depend on it.
-    pub guess_spread: bool,
+    pub guesses: BTreeMap<OpId, u64>,
     /// A guess took an operand that can be equal to another without looking it, such as a tensor.
     pub guess_is_fragile: bool,
+    /// A symbolic run has taken a loop for an event, although it could have run it.
+    pub could_unroll: bool,
 }
 
-/// One run of an op whose effects are not known.
+/// A point at which the world can look: the return, or an op whose effects are not known.
 pub struct Event {
     pub op: OpId,
+    pub kind: EventKind,
     pub signature: u64,
-    pub operands: Vec<Held>,
+    /// On which inputs it happens.
+    pub guard: Bit,
+    pub operands: Vec<Datum>,
     pub results: Vec<Datum>,
-    /// What had been written to memrefs, if the op may look.
-    pub memory: Buffers,
+    /// What was written to shared memory since the world last looked, if it may look now.
+    pub memory: Vec<Snapshot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    Op,
+    Return,
+    /// A region of an unknown op begins or ends. Whether the op can tell is not known.
+    Boundary,
 }
 
 /// What an SSA value holds.
 #[derive(Clone, Debug)]
-pub struct Held {
-    pub datum: Datum,
-    /// It depends on an op that has no exact definition.
-    pub guessed: bool,
+pub enum Datum {
+    /// A vector or a scalar. Types that we know nothing of count as scalars, and so does a poison memref.
+    Array(Array),
+    Storage(Rc<Storage>),
+    /// An input, until a use reveals the type that an op's custom syntax hid.
+    Untyped(Input),
 }
 
-#[derive(Clone, Debug)]
-pub enum Datum {
-    /// A vector or a scalar. Types that we know nothing of count as scalars.
-    Array(Array),
-    Storage(Storage),
-    /// The input with this key, until a use reveals the type that an op's custom syntax hid.
-    Untyped(u64),
+/// A value that comes from outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub key: u64,
+    /// It stands in for the result of an op that has no exact definition.
+    pub is_guess: bool,
 }
 
 /// Why a run ends early.
@@ -93,11 +118,20 @@ pub enum Stop {
     Unknown(&'static str),
     /// It has too many lanes or takes too many steps.
     TooLarge,
-    /// A symbolic run met an op that needs the value of a symbol.
+    /// It has begun a loop of at least this many trips, which is more than anyone waits for.
+    Endless(u64),
+    /// An affine expression overflows, which MLIR takes not to happen.
+    Overflow,
+    /// The op cannot be worked out on these operands, mostly because they are symbolic.
     NeedsValue,
+    /// A symbolic run that is to hold for every vscale has met a scalable vector.
+    NeedsVscale,
 }
 
+const MISMATCH: Stop = Stop::Unknown("its operands are not as we know them");
+
 /// The bits in a lane of `ty`. Values of `index` and of types that we know nothing of get 64.
+#[inline]
 pub fn width(ty: Type) -> u32 {
     match *ty.element().kind() {
         TypeKind::Int(width, _) => width,

@@ -1,0 +1,370 @@
+//! Floats as bit patterns. Only what rounds is an operation of its own, and the rest is said in bit vectors.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::{Signed, ToPrimitive};
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float as Soft, FloatConvert, Round};
+
+use super::{Binary, Bit, Node, Terms, Word, Words, signed, wrapped};
+use crate::ir::{Bits, FloatFormat, Type, TypeKind};
+
+/// A format whose bit patterns we know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format(FloatFormat);
+
+/// An operation on floats of one [`Format`]. Whatever NaN it is given, it makes [`Format::nan`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Float {
+    /// The operand, unless that is a NaN.
+    Quiet,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Fma,
+    Sqrt,
+    Integral(Rounding),
+    Convert(Format, Rounding),
+    FromInteger {
+        signed: bool,
+    },
+    /// Toward zero, to this width and one more bit on top. That is set, and the rest is 0, if it does not fit.
+    ToInteger {
+        signed: bool,
+        width: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    Even,
+    Down,
+    Up,
+    Zero,
+    Away,
+}
+
+/// Evaluates `$body` with `$F` the software type for `$format`.
+macro_rules! in_format {
+    ($format:expr, $F:ident => $body:expr) => {
+        in_format!($format, $F, $body; F16 Half, BF16 BFloat, F32 Single, F64 Double, F80 X87DoubleExtended,
+            F128 Quad, F8E5M2 Float8E5M2, F8E4M3FN Float8E4M3FN)
+    };
+    ($format:expr, $F:ident, $body:expr; $($name:ident $float:ty),*) => {
+        match $format.0 {
+            $(FloatFormat::$name => {
+                type $F = $float;
+                $body
+            })*
+            _ => unreachable!("`Format::of` admits no other"),
+        }
+    };
+}
+
+/// The processor's own result, which is the same and many times quicker.
+macro_rules! natively {
+    ($F:ty, $op:expr, $operands:expr) => {{
+        let at = |at: usize| Some(<$F>::from_bits($operands[at].value()? as _));
+        let result = match $op {
+            Float::Add => at(0)? + at(1)?,
+            Float::Sub => at(0)? - at(1)?,
+            Float::Mul => at(0)? * at(1)?,
+            Float::Fma => at(0)?.mul_add(at(1)?, at(2)?),
+            _ => return None,
+        };
+        (!result.is_nan()).then(|| Word::small(result.to_bits().into(), $operands[0].width()))
+    }};
+}
+
+impl Format {
+    pub fn of(ty: Type) -> Option<Self> {
+        match *ty.kind() {
+            TypeKind::Float(format) if format.folds() => Some(Format(format)),
+            _ => None,
+        }
+    }
+
+    pub fn width(self) -> u32 {
+        self.0.width()
+    }
+
+    /// The bits of the significand, with the leading one.
+    pub fn precision(self) -> u32 {
+        in_format!(self, F => F::PRECISION as u32)
+    }
+
+    /// The least and the greatest exponent of a normal number.
+    pub fn exponents(self) -> (i32, i32) {
+        in_format!(self, F => (F::MIN_EXP, F::MAX_EXP))
+    }
+
+    /// Whether it is laid out as IEEE 754 lays out its formats, which solvers know.
+    pub fn is_ieee(self) -> bool {
+        !matches!(self.0, FloatFormat::F80 | FloatFormat::F8E4M3FN)
+    }
+
+    pub fn nan(self) -> Bits {
+        in_format!(self, F => pattern(F::NAN))
+    }
+
+    pub fn nearest(self, number: f64) -> Bits {
+        match self.0 {
+            FloatFormat::F32 => Bits::from(number as f32),
+            _ => {
+                in_format!(self, F => pattern::<F>(Double::from_bits(number.to_bits().into()).convert(&mut false).value))
+            }
+        }
+    }
+
+    /// The number, if an `f64` holds it exactly.
+    pub fn exactly(self, bits: &Bits) -> Option<f64> {
+        let mut is_rounded = false;
+        let number: Double = in_format!(self, F => read::<F>(bits).convert(&mut is_rounded).value);
+        (!is_rounded).then(|| f64::from_bits(number.to_bits() as u64))
+    }
+
+    /// A zero, an infinity, a NaN or an extreme number, picked by `choice`.
+    pub fn special(self, choice: u64) -> Bits {
+        fn pick<F: Soft>(choice: u64) -> F {
+            let magnitude = match choice / 2 % 8 {
+                0..=2 => F::ZERO,
+                3 => F::INFINITY,
+                4 => F::NAN,
+                5 => F::qnan(Some(u128::from(choice >> 4))),
+                6 => F::SMALLEST,
+                _ => F::largest(),
+            };
+            if choice.is_multiple_of(2) { magnitude } else { -magnitude }
+        }
+        in_format!(self, F => pattern(pick::<F>(choice)))
+    }
+
+    /// In decimal, unless it is a NaN, whose payload matters.
+    pub fn decimal(self, bits: &Bits) -> Option<String> {
+        in_format!(self, F => Some(read::<F>(bits)).filter(|number| !number.is_nan()).map(|it| it.to_string()))
+    }
+
+    /// The greatest magnitude that is no NaN.
+    pub fn last_number(self) -> Bits {
+        in_format!(self, F => pattern(if self.0 == FloatFormat::F8E4M3FN { F::largest() } else { F::INFINITY }))
+    }
+
+    fn native(self, op: Float, operands: &[Word]) -> Option<Word> {
+        match self.0 {
+            FloatFormat::F32 => natively!(f32, op, operands),
+            FloatFormat::F64 => natively!(f64, op, operands),
+            _ => None,
+        }
+    }
+
+    /// `width` is that of the first operand.
+    fn fold(self, op: Float, operands: &[Bits], width: u32) -> Bits {
+        // `f128` holds every number of the other formats.
+        let widened = || -> Quad { in_format!(self, F => read::<F>(&operands[0]).convert(&mut false).value) };
+        match op {
+            Float::Convert(to, rounding) => to.narrowed(widened(), rounding.into()),
+            Float::Sqrt => self.square_root(widened()).unwrap_or_else(|| self.nan()),
+            Float::FromInteger { signed: true } => self.rounded(signed(&operands[0], width)),
+            Float::FromInteger { signed: false } => self.rounded(operands[0].to_biguint().into()),
+            Float::ToInteger { signed: is_signed, width } => {
+                let fitting = to_integer(widened()).and_then(|number| {
+                    let bits = wrapped(number.clone(), width);
+                    let back = if is_signed { signed(&bits, width) } else { BigInt::from(bits.to_biguint()) };
+                    (back == number).then_some(bits)
+                });
+                fitting.unwrap_or_else(|| (BigUint::from(1u8) << width).into())
+            }
+            _ => in_format!(self, F => computed(arithmetic::<F>(op, operands))),
+        }
+    }
+
+    fn narrowed(self, number: Quad, mode: Round) -> Bits {
+        in_format!(self, F => computed::<F>(number.convert_r(mode, &mut false).value))
+    }
+
+    /// The root is worked out to 120 bits and a last one that says whether any bit below is set.
+    fn square_root(self, number: Quad) -> Option<Bits> {
+        if number.is_zero() || number.is_infinite() && !number.is_negative() {
+            return Some(self.narrowed(number, Round::NearestTiesToEven));
+        }
+        let half_shift = (number.is_finite() && !number.is_negative()).then(|| (240 - number.ilogb()) / 2)?;
+        let square = to_integer(number.scalbn(2 * half_shift))?;
+        let root = square.sqrt();
+        let sticky = &root * &root != square;
+        // `f128` has more than twice the digits of `f64`, so rounding twice does no harm.
+        let root = root.to_u128()? | u128::from(sticky);
+        Some(match self.0 {
+            FloatFormat::F80 => computed(X87DoubleExtended::from_u128(root).value.scalbn(-half_shift)),
+            _ => self.narrowed(Quad::from_u128(root).value.scalbn(-half_shift), Round::NearestTiesToEven),
+        })
+    }
+
+    fn rounded(self, number: BigInt) -> Bits {
+        // The top 120 bits round like the whole, once their last bit says whether any bit below is set.
+        let dropped = number.bits().saturating_sub(120);
+        let sticky = number.trailing_zeros().is_some_and(|zeros| zeros < dropped);
+        let top = (number.magnitude() >> dropped).to_i128().expect("it has 120 bits") | i128::from(sticky);
+        let top = if number.is_negative() { -top } else { top };
+        in_format!(self, F => computed(F::from_i128(top).value.scalbn(dropped as i32)))
+    }
+}
+
+impl Float {
+    /// The width of its result.
+    pub fn width(self, format: Format) -> u32 {
+        match self {
+            Float::Convert(to, _) => to.width(),
+            Float::ToInteger { width, .. } => width + 1,
+            _ => format.width(),
+        }
+    }
+
+    /// Whether its first two operands may change places.
+    pub fn commutes(self) -> bool {
+        matches!(self, Float::Add | Float::Mul | Float::Fma)
+    }
+}
+
+impl Terms {
+    #[inline]
+    pub fn float(&self, op: Float, format: Format, operands: &[Word]) -> Word {
+        format.native(op, operands).unwrap_or_else(|| self.float_term(op, format, operands))
+    }
+
+    fn float_term(&self, op: Float, format: Format, operands: &[Word]) -> Word {
+        let known: Option<smallvec::SmallVec<[Bits; 3]>> =
+            operands.iter().map(|&word| self.known(word)).collect();
+        if let Some(known) = known {
+            return self.constant(&format.fold(op, &known, operands[0].width()), op.width(format));
+        }
+        let takes_floats = !matches!(op, Float::FromInteger { .. });
+        let plain = |&word: &Word| if takes_floats { self.unquieted(word, format) } else { word };
+        let mut operands: Words = operands.iter().map(plain).collect();
+        if op.commutes() {
+            operands[..2].sort_unstable();
+        }
+        let neutral = match op {
+            Float::Mul | Float::Div => Some(1.0),
+            Float::Add => Some(-0.0),
+            Float::Sub => Some(0.0),
+            _ => None,
+        };
+        match neutral.filter(|_| self.knows_float_identities && operands[1].value().is_some()) {
+            Some(neutral) if self.known(operands[1]) == Some(format.nearest(neutral)) => {
+                self.float_term(Float::Quiet, format, &operands[..1])
+            }
+            _ => self.word(Node::Float(op, format, operands), op.width(format)),
+        }
+    }
+
+    /// A word that is the same number, or also a NaN.
+    fn unquieted(&self, word: Word, format: Format) -> Word {
+        match self.behind(word) {
+            Some(Node::Float(Float::Quiet, own, operands)) if own == format => operands[0],
+            _ => word,
+        }
+    }
+
+    /// All bits of a float but its sign.
+    #[inline]
+    pub fn magnitude(&self, word: Word) -> Word {
+        self.slice(word, 0, word.width() - 1)
+    }
+
+    pub fn with_sign(&self, word: Word, is_negative: Bit) -> Word {
+        self.join(self.indicator(is_negative, 1), self.magnitude(word))
+    }
+
+    pub fn negated(&self, word: Word) -> Word {
+        let sign = self.sign_bit(word.width());
+        match self.behind(word) {
+            Some(Node::Binary(Binary::Xor, inner, mask)) if mask == sign => inner,
+            _ => self.binary(Binary::Xor, word, sign),
+        }
+    }
+
+    pub fn is_float_zero(&self, word: Word) -> Bit {
+        self.is(self.magnitude(word), 0)
+    }
+
+    #[inline]
+    pub fn is_nan(&self, word: Word, format: Format) -> Bit {
+        let magnitude = self.magnitude(self.unquieted(word, format));
+        let is_beyond = self.below(self.constant(&format.last_number(), magnitude.width()), magnitude);
+        if format.0 != FloatFormat::F80 {
+            return is_beyond;
+        }
+        // Its leading bit is stored, and must be set unless the exponent is 0.
+        let is_unnormal =
+            self.and(!self.is(self.slice(word, 64, 15), 0), self.is(self.slice(word, 63, 1), 0));
+        self.or(is_beyond, is_unnormal)
+    }
+
+    pub fn is_infinite(&self, word: Word, format: Format) -> Bit {
+        let is_last =
+            self.equal(self.magnitude(word), self.constant(&format.last_number(), word.width() - 1));
+        self.and(is_last, (format.0 != FloatFormat::F8E4M3FN).into())
+    }
+
+    /// Whether it is zero or subnormal.
+    pub fn is_tiny(&self, word: Word, format: Format) -> Bit {
+        let least = in_format!(format, F => pattern(F::smallest_normalized()));
+        self.below(self.magnitude(word), self.constant(&least, word.width() - 1))
+    }
+
+    /// `a < b` for floats that are no NaNs, with -0.0 before 0.0.
+    pub fn precedes(&self, a: Word, b: Word) -> Bit {
+        let both_negative = self.and(self.is_negative(a), self.is_negative(b));
+        self.choose_bit(both_negative, self.less(b, a), self.less(a, b))
+    }
+}
+
+impl From<Rounding> for Round {
+    fn from(rounding: Rounding) -> Self {
+        match rounding {
+            Rounding::Even => Round::NearestTiesToEven,
+            Rounding::Down => Round::TowardNegative,
+            Rounding::Up => Round::TowardPositive,
+            Rounding::Zero => Round::TowardZero,
+            Rounding::Away => Round::NearestTiesToAway,
+        }
+    }
+}
+
+fn arithmetic<F: Soft>(op: Float, operands: &[Bits]) -> F {
+    let at = |at: usize| read::<F>(&operands[at]);
+    match op {
+        Float::Add => (at(0) + at(1)).value,
+        Float::Sub => (at(0) - at(1)).value,
+        Float::Mul => (at(0) * at(1)).value,
+        Float::Div => (at(0) / at(1)).value,
+        Float::Rem => at(0).c_fmod(at(1)).value,
+        Float::Fma => at(0).mul_add(at(1), at(2)).value,
+        Float::Integral(rounding) => at(0).round_to_integral(rounding.into()).value,
+        _ => at(0),
+    }
+}
+
+/// Rounds toward zero.
+fn to_integer(number: Quad) -> Option<BigInt> {
+    if !number.is_finite() {
+        return None;
+    }
+    let dropped = if number.is_zero() { 0 } else { (number.ilogb() - 120).max(0) };
+    Some(BigInt::from(number.scalbn(-dropped).to_i128(128).value) << dropped)
+}
+
+fn read<F: Soft>(bits: &Bits) -> F {
+    F::from_bits(bits.to_u64().map_or_else(|| bits.to_biguint().to_u128().unwrap_or(0), u128::from))
+}
+
+fn computed<F: Soft>(number: F) -> Bits {
+    pattern(if number.is_nan() { F::NAN } else { number })
+}
+
+#[inline]
+fn pattern<F: Soft>(number: F) -> Bits {
+    let bits = number.to_bits();
+    u64::try_from(bits).map_or_else(|_| BigUint::from(bits).into(), Bits::from)
+}
