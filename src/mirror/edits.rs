@@ -55,8 +55,8 @@ pub enum Edit {
         /// Its new value.
         value: ValueHandle,
     },
-    /// Removes an op with all that it holds. These come last. Only ops that go too may still use its results.
-    Erase(OpHandle),
+    /// Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
+    Erase(Box<[OpHandle]>),
 }
 
 pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>> {
@@ -88,7 +88,8 @@ pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>>
     };
     let gone =
         (0..given.ops.len()).rev().map(OpId::new).filter(|&op| !order.contains(op) && is_outermost(op));
-    comparison.edits.extend(gone.map(|op| Edit::Erase(OpHandle::of(op))));
+    let gone: Box<[_]> = gone.map(OpHandle::of).collect();
+    comparison.edits.extend((!gone.is_empty()).then_some(Edit::Erase(gone)));
     Ok(comparison.edits)
 }
 

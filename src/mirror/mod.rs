@@ -23,7 +23,7 @@
 //! let (exit, _) = mirror.add_op(body, exit, &[one], &[], false)?;
 //!
 //! let (edits, _) = mirror.run(&Canonicalizer::new(), Threads::default())?;
-//! assert_eq!(edits, [Edit::SetOperand { op: exit, index: 0, value: x }, Edit::Erase(extract), Edit::Erase(splat)]);
+//! assert_eq!(edits, [Edit::SetOperand { op: exit, index: 0, value: x }, Edit::Erase([extract, splat].into())]);
 //! # Ok::<(), lanefold::mirror::MirrorError>(())
 //! ```
 

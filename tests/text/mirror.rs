@@ -53,7 +53,7 @@ fn a_new_op_has_a_kind_that_lasts() {
     assert_eq!((kind.name, properties), ("vector.extract", "{static_position = array<i64: 1>}"));
     assert_eq!((&operands[..], &results[..]), (&[ValueHandle(0)][..], &[lane][..]));
     let set = Edit::SetOperand { op: OpHandle(3), index: 0, value: ValueHandle(3) };
-    assert_eq!(rest, [set, Edit::Erase(OpHandle(2)), Edit::Erase(OpHandle(1))]);
+    assert_eq!(rest, [set, Edit::Erase([OpHandle(2), OpHandle(1)].into())]);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn only_pure_ops_go_and_only_those_of_one_type_merge() {
             .map(|ty| mirror.add_op(body, cast, &[argument], &[ty], is_pure).unwrap().1);
         mirror.add_op(body, sink, &used, &[], false).unwrap();
         let (edits, report) = mirror.run(&Canonicalizer::new(), Threads::default()).unwrap();
-        assert_eq!(edits.iter().filter(|edit| matches!(edit, Edit::Erase(_))).count(), erased);
+        assert_eq!(edits.last(), is_pure.then_some(&Edit::Erase([OpHandle(3), OpHandle(2)].into())));
         assert_eq!((report.before.ops, report.after.ops), (6, 6 - erased));
     }
 }

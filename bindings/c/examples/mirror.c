@@ -49,7 +49,8 @@ static void print_edit(const LanefoldEdit *edit) {
            edit->set_operand.value);
     break;
   case LanefoldEdit_Erase:
-    printf("erase op %u\n", edit->erase.op);
+    for (size_t index = 0; index < edit->erase.op_count; ++index)
+      printf("erase op %u\n", edit->erase.ops[index]);
     break;
   }
 }

@@ -155,7 +155,7 @@ typedef enum LanefoldEdit_Tag {
   LanefoldEdit_AddBlock,
   // Replaces an operand.
   LanefoldEdit_SetOperand,
-  // Removes an op with all that it holds. These come last. Only ops that go too may still use its results.
+  // Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
   LanefoldEdit_Erase,
 } LanefoldEdit_Tag;
 
@@ -207,8 +207,10 @@ typedef struct LanefoldEdit_SetOperand_Body {
 } LanefoldEdit_SetOperand_Body;
 
 typedef struct LanefoldEdit_Erase_Body {
-  // The op.
-  LanefoldOp op;
+  // The ops.
+  const LanefoldOp *ops;
+  // Their number.
+  size_t op_count;
 } LanefoldEdit_Erase_Body;
 
 typedef struct LanefoldEdit {

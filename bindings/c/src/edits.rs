@@ -63,10 +63,12 @@ pub enum LanefoldEdit {
         /// Its new value.
         value: LanefoldValue,
     },
-    /// Removes an op with all that it holds. These come last. Only ops that go too may still use its results.
+    /// Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
     Erase {
-        /// The op.
-        op: LanefoldOp,
+        /// The ops.
+        ops: *const LanefoldOp,
+        /// Their number.
+        op_count: usize,
     },
 }
 
@@ -134,6 +136,6 @@ fn view(edit: &Edit) -> LanefoldEdit {
             argument_count: arguments.len(),
         },
         Edit::SetOperand { op, index, value } => LanefoldEdit::SetOperand { op: op.0, index, value: value.0 },
-        Edit::Erase(op) => LanefoldEdit::Erase { op: op.0 },
+        Edit::Erase(ref ops) => LanefoldEdit::Erase { ops: ops.as_ptr().cast(), op_count: ops.len() },
     }
 }

@@ -36,7 +36,7 @@ public:
       return handles.ops[edit.set_operand.op]->setOperand(edit.set_operand.index,
                                                           getValue(edit.set_operand.value));
     case LanefoldEdit_Erase:
-      return erase(handles.ops[edit.erase.op]);
+      return erase(edit.erase);
     }
   }
 
@@ -75,9 +75,11 @@ private:
     }
   }
 
-  static void erase(Operation *op) {
-    op->dropAllUses();
-    op->erase();
+  void erase(const LanefoldEdit_Erase_Body &edit) {
+    for (LanefoldOp op : llvm::ArrayRef(edit.ops, edit.op_count)) {
+      handles.ops[op]->dropAllUses();
+      handles.ops[op]->erase();
+    }
   }
 
   Value getValue(LanefoldValue handle) {

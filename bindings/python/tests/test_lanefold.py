@@ -137,6 +137,17 @@ def test_check_gives_a_verdict_for_each_function() -> None:
         lanefold.check(SWAP, "}")
 
 
+def test_check_proves_with_a_solver() -> None:
+    def doubled(op: str) -> str:
+        return f"func.func @f(%x: i32) -> i32 {{ %one = arith.constant 1 : i32 %r = {op} : i32 return %r : i32 }}"
+
+    pair = doubled("arith.addi %x, %x"), doubled("arith.shli %x, %one")
+    verdicts = [lanefold.check(*pair, solver=solver)[0].verdict for solver in (True, ["z3"], False)]
+    assert verdicts == ["proved", "proved", "tested"]
+    with pytest.raises(FileNotFoundError):
+        lanefold.check(*pair, solver=["./no-such-solver"])
+
+
 def test_other_threads_run_during_a_call() -> None:
     text, is_folded = many(SWAP, 1000), threading.Event()
 

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Access, Bits, Combiner, Constant, Flags, Op, Signature, Transfer, Type, TypeKind};
+use crate::ir::{
+    Access, Bits, Combiner, Constant, Contraction, Flags, Op, Signature, Transfer, Type, TypeKind,
+};
 use crate::text::number::{write_int, write_lane};
 use crate::text::syntax::{self, FAST, FASTMATH, Part, ROUNDING};
 
@@ -96,18 +98,7 @@ pub fn write_inherent(
         Op::Lanewise(lanewise) if lanewise.function.signature() == Signature::Classify => {
             write_fastmath(out, "fastmath = #arith.fastmath", lanewise.flags.fastmath);
         }
-        Op::Contract(contraction) => {
-            entry(out, "indexing_maps = [");
-            separated(out, &contraction.maps, |out, map| {
-                write_map(out, contraction.reduces.len(), map.iter().map(|&iterator| Some(iterator as u32)));
-            });
-            out.push_str("], iterator_types = [");
-            separated(out, &contraction.reduces, |out, &reduces| {
-                out.push_str(if reduces { "\"reduction\"" } else { "\"parallel\"" });
-            });
-            out.push(']');
-            write_kind(out, contraction.kind);
-        }
+        Op::Contract(contraction) => write_contraction(out, contraction, ["\"", "\""]),
         &Op::OuterProduct(kind) if kind != Combiner::Add || operands().len() > 2 => write_kind(out, kind),
         Op::Load(access) | Op::Store(access) | Op::MaskedLoad(access) | Op::MaskedStore(access) => {
             write_access(out, *access)
@@ -121,6 +112,20 @@ pub fn write_inherent(
         }
         _ => {}
     }
+}
+
+/// The two forms write other text `around` the name of an iterator's type.
+pub fn write_contraction(out: &mut String, contraction: &Contraction, around: [&str; 2]) {
+    entry(out, "indexing_maps = [");
+    separated(out, &contraction.maps, |out, map| {
+        write_map(out, contraction.reduces.len(), map.iter().map(|&iterator| Some(iterator as u32)));
+    });
+    out.push_str("], iterator_types = [");
+    separated(out, &contraction.reduces, |out, &reduces| {
+        out.extend([around[0], if reduces { "reduction" } else { "parallel" }, around[1]]);
+    });
+    out.push(']');
+    write_kind(out, contraction.kind);
 }
 
 pub fn write_kind(out: &mut String, kind: Combiner) {

@@ -1,7 +1,8 @@
 //! Prints the inherent attributes of a modelled op as its generic form has them.
 
 use super::attributes::{
-    entry, separated, write_constant, write_fastmath, write_inherent, write_kind, write_map,
+    entry, separated, write_constant, write_contraction, write_fastmath, write_inherent, write_kind,
+    write_map,
 };
 use crate::ir::{Flags, Function, Op, Transfer, Type};
 use crate::text::number::write_int;
@@ -37,18 +38,7 @@ pub fn write_properties(op: &Op, operands: &[Type], result: Option<Type>) -> Str
             write_kind(out, *kind);
             write_array(out, "reduction_dims", "i64", dims);
         }
-        Op::Contract(contraction) => {
-            entry(out, "indexing_maps = [");
-            separated(out, &contraction.maps, |out, map| {
-                write_map(out, contraction.reduces.len(), map.iter().map(|&iterator| Some(iterator as u32)));
-            });
-            out.push_str("], iterator_types = [");
-            separated(out, &contraction.reduces, |out, &reduces| {
-                out.extend(["#vector.iterator_type<", if reduces { "reduction" } else { "parallel" }, ">"]);
-            });
-            out.push(']');
-            write_kind(out, contraction.kind);
-        }
+        Op::Contract(contraction) => write_contraction(out, contraction, ["#vector.iterator_type<", ">"]),
         Op::TransferRead(transfer) => write_transfer(out, transfer, operands, 1),
         Op::TransferWrite(transfer) => write_transfer(out, transfer, operands, 2),
         // The custom form of the others has the same dictionary.

@@ -12,6 +12,12 @@ class Canonicalizer:
     def run_spirv(self, bytes: bytes) -> tuple[bytes, Report]: ...
 
 def check(
-    before: str, after: str, trials: int, seed: int, threads: int
+    before: str,
+    after: str,
+    trials: int,
+    seed: int,
+    solver: bool | list[str],
+    solver_steps: int | None,
+    threads: int,
 ) -> list[tuple[dict[str, Any], dict[str, Any] | None]]: ...
 def command(command_line: list[str]) -> int: ...
