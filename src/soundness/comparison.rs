@@ -98,10 +98,11 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Whether their events are of different ops, as far as the second ran.
+    /// Whether their events are of different ops, or the second has stopped before some.
     pub fn has_other_events(&self) -> bool {
         let [old, new] = self.traces;
         old.events.iter().zip(&new.events).any(|(old, new)| old.signature != new.signature)
+            || old.events.len() > new.events.len() + 1
     }
 
     pub fn run(&mut self) -> Result<(), Halt> {

@@ -4,7 +4,7 @@ use super::Verdict;
 use super::code::Body;
 use super::comparison::{Comparison, Findings};
 use super::interpreter::{Inputs, Stop, Trial, run};
-use super::solver::{Answer, Solver};
+use super::solver::{Solver, Unsure};
 use super::terms::{Bit, Terms};
 use super::trials::{Outcome, Trials};
 
@@ -13,6 +13,8 @@ use super::trials::{Outcome, Trials};
 const WITNESS_TRIALS: usize = 256;
 /// For each trial that is asked for, this many more may go through the constants of the functions.
 const CONSTANT_TRIALS: usize = 8;
+/// A function with more lanes to compare gets no question for each.
+const MAX_PARTS: usize = 32;
 const PROVED_VSCALES: usize = 2;
 
 /// How to check a refinement.
@@ -86,14 +88,14 @@ impl Claims {
     }
 
     fn are_evident(&self) -> bool {
-        self.claims.iter().any(|claim| claim.refutation == Bit::FALSE)
+        self.claims.iter().any(|claim| claim.refutation(&claim.violations) == Bit::FALSE)
     }
 
     fn settle(&self, solver: Option<&Solver>, trials: &Trials) -> Option<Verdict> {
         if self.are_evident() {
             Some(Verdict::Proved)
         } else {
-            self.claims.iter().find_map(|claim| claim.settle(solver?, trials))
+            self.claims.iter().find_map(|claim| claim.settle(solver?, trials, MAX_PARTS))
         }
     }
 }
@@ -102,8 +104,10 @@ impl Claims {
 pub struct Claim {
     terms: Terms,
     vscale: Option<usize>,
-    /// It holds on the inputs that refute the claim.
-    refutation: Bit,
+    /// On which inputs the claim says something.
+    premise: Bit,
+    /// It is refuted on those of them on which any of these holds.
+    violations: Vec<Bit>,
     /// On which inputs the second body is undefined.
     second_fails: Bit,
     /// Which inputs are worth showing.
@@ -144,30 +148,57 @@ impl Claim {
         if !keeps_globals || !is_as_exact || comparison.run().is_err() {
             return Err(Obstacle { stop: None, could_unroll });
         }
-        let Findings { violations, is_misplaced, .. } = comparison.findings;
+        let Findings { mut violations, is_misplaced, .. } = comparison.findings;
         let [first_fails, second_fails] =
             [&old, &new].map(|trace| terms.any(trace.notes.undefined.iter().copied()));
-        let refutation = terms.and(!first_fails, terms.any(violations));
+        violations.sort_unstable();
+        violations.dedup();
         let plausible = terms.all(old.notes.plausible.iter().copied());
-        Ok(Claim { terms, vscale, refutation, second_fails, plausible, is_misplaced, could_unroll })
+        Ok(Claim {
+            terms,
+            vscale,
+            premise: !first_fails,
+            violations,
+            second_fails,
+            plausible,
+            is_misplaced,
+            could_unroll,
+        })
     }
 
     /// The claim for only the inputs on which the second body is defined too.
     pub fn where_both_are_defined(self) -> Self {
-        Claim { refutation: self.terms.and(self.refutation, !self.second_fails), ..self }
+        Claim { premise: self.terms.and(self.premise, !self.second_fails), ..self }
     }
 
-    /// Proved, or wrong on inputs that the solver has found and a trial confirms.
-    pub fn settle(&self, solver: &Solver, trials: &Trials) -> Option<Verdict> {
-        let model = match solver.solve(&self.terms, self.refutation) {
-            Answer::Never => return Some(Verdict::Proved),
-            Answer::Unsure => return None,
-            Answer::On(model) if self.plausible == Bit::TRUE => model,
-            Answer::On(_) => {
-                solver.solve(&self.terms, self.terms.and(self.refutation, self.plausible)).model()?
+    /// Proved, or wrong on inputs that the solver has found and a trial confirms. A question that is too hard is
+    /// asked again lane by lane, if that makes at most `max_parts`.
+    pub fn settle(&self, solver: &Solver, trials: &Trials, max_parts: usize) -> Option<Verdict> {
+        match self.ask(&self.violations, solver, trials) {
+            Err(Unsure) if (2..=max_parts).contains(&self.violations.len()) => {
+                let mut parts =
+                    self.violations.chunks(1).map(|part| self.ask(part, solver, trials).ok().flatten());
+                parts.find(|verdict| *verdict != Some(Verdict::Proved)).unwrap_or(Some(Verdict::Proved))
             }
+            verdict => verdict.ok().flatten(),
+        }
+    }
+
+    /// `None` if the solver's inputs show no fault in a trial.
+    fn ask(&self, violations: &[Bit], solver: &Solver, trials: &Trials) -> Result<Option<Verdict>, Unsure> {
+        let refutation = self.refutation(violations);
+        let model = match solver.solve(&self.terms, refutation)? {
+            None => return Ok(Some(Verdict::Proved)),
+            model if self.plausible == Bit::TRUE => model,
+            Some(_) => solver.solve(&self.terms, self.terms.and(refutation, self.plausible))?,
         };
-        let trial = Trial::replay(&model, self.vscale.unwrap_or(1), &trials.constants);
-        if let Outcome::Wrong(verdict) = trials.attempt(trial).0 { Some(verdict) } else { None }
+        let outcome = model.map(|model| {
+            trials.attempt(Trial::replay(&model, self.vscale.unwrap_or(1), &trials.constants)).0
+        });
+        Ok(if let Some(Outcome::Wrong(verdict)) = outcome { Some(verdict) } else { None })
+    }
+
+    fn refutation(&self, violations: &[Bit]) -> Bit {
+        self.terms.and(self.premise, self.terms.any(violations.iter().copied()))
     }
 }

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 /// Each snapshot is also tried with these lanes in the place of its own.
 const RETYPINGS: [[(&str, &str); 2]; 3] =
     [[("i32", "i8"), ("f32", "f16")], [("i32", "i64"), ("f32", "f64")], [("i8", "i16"), ("f32", "bf16")]];
-/// A firing with more lanes in all its values says nothing that a smaller one does not.
-const MAX_LANES: u64 = 400;
+/// A firing with more lanes in all its values is picked only if its rule has no others.
+const FEW_LANES: u64 = 400;
 
 /// The valid modules among the snapshots in these folders, their retypings, and the generated programs of these seeds.
 pub fn modules(folders: &[&str], seeds: Range<u64>) -> Vec<Module> {
@@ -42,10 +42,18 @@ pub fn by_rule(
     modules: &[Module],
     most: usize,
 ) -> BTreeMap<&'static str, Vec<Firing>> {
-    let all: Vec<Firing> =
-        modules.par_iter().flat_map_iter(|module| Firing::all(canonicalizer, module).unwrap()).collect();
+    let all: Vec<Firing> = [false, true]
+        .into_par_iter()
+        .flat_map(|single_fold| {
+            // In single folds, rules do the work of recipes.
+            let canonicalizer = canonicalizer.clone().single_fold(single_fold);
+            modules.par_iter().flat_map_iter(move |module| Firing::all(&canonicalizer, module).unwrap())
+        })
+        .collect();
     let mut distinct = BTreeMap::<_, BTreeMap<_, Firing>>::new();
-    for firing in all.into_iter().filter(|firing| firing.lanes() <= MAX_LANES) {
+    let is_small = |firing: &Firing| firing.lanes() <= FEW_LANES;
+    let has_small = BTreeSet::from_iter(all.iter().filter(|firing| is_small(firing)).map(Firing::rule));
+    for firing in all.into_iter().filter(|firing| is_small(firing) || !has_small.contains(firing.rule())) {
         distinct.entry(firing.rule()).or_default().entry(features(&firing)).or_insert(firing);
     }
     let pick = |mut left: BTreeMap<Vec<String>, Firing>| {

@@ -97,13 +97,16 @@ fn sentence(firings: &[Firing]) -> Result<String, String> {
                 proved.push(firing);
                 general += usize::from(for_any_constant);
             }
-            Proof::Open => open.push(firing),
+            Proof::Open => {
+                println!("undecided: {firing}");
+                open.push(firing);
+            }
             Proof::Vacuous => {}
         }
     }
     let types: Vec<Type> = proved.iter().flat_map(|firing| firing.types()).collect();
     let most = |measure: fn(Type) -> u64| types.iter().copied().map(measure).max().unwrap_or(0);
-    let mut bounds = format!("on {} firings: lanes of {}", proved.len(), elements(&proved));
+    let mut bounds = format!("on {}: lanes of {}", counted(proved.len(), "firing"), elements(&proved));
     if types.iter().any(|ty| ty.is_vector()) {
         bounds += &format!(
             "; up to {} lanes and rank {}",
@@ -145,13 +148,18 @@ fn sentence_on_programs(step: &str, modules: &[Module], most: usize) -> Result<S
             break;
         }
     }
-    Ok(match counts {
-        [0, _] => "Not proved: no program on which it fires was proved.".into(),
-        [proved, 0] => format!("Proved as a refinement of {proved} whole programs on which it fires."),
-        [proved, open] => format!(
-            "Proved as a refinement of {proved} whole programs on which it fires; {open} more are beyond a proof."
-        ),
+    let [proved, open] = counts;
+    let rest = if open > 0 { format!(", and tested on {open} more") } else { String::new() };
+    Ok(match proved {
+        0 => "Not proved: no program on which it fires was proved.".into(),
+        _ => {
+            format!("Proved as a refinement of {} on which it fires{rest}.", counted(proved, "whole program"))
+        }
     })
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The scalar types that they work on, narrow ones first.

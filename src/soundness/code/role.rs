@@ -33,6 +33,8 @@ pub enum Role {
     Call(String),
     /// A `vector.mask` that the reader has left apart from the op in it.
     Mask,
+    /// An `arith.select` that the reader has not modelled, as on tensors.
+    Select,
     Index(IndexOp),
     Memory(MemoryOp),
     View(ViewOp),
@@ -144,6 +146,7 @@ impl Role {
             (_, "return") => Role::Return,
             ("func", "call") => Role::Call(symbol()?),
             ("vector", "mask") => Role::Mask,
+            ("arith", "select") => Role::Select,
 
             ("affine", "for") => affine_for(text, is_generic)?,
             ("affine", "if") => Role::AffineIf(Set::read(&mut { text })?),

@@ -264,6 +264,8 @@ impl Access<'_> {
     fn shifted(&self, start: &[Word], at: &[usize], last: Option<Word>) -> Result<Extents, Stop> {
         let mut indices = Extents::from_slice(start);
         indices.resize(self.base.sizes.len(), Word::number(0));
+        // A vector of one lane may stand for the element of a 0-D memref.
+        let at = if indices.is_empty() && at.iter().all(|&index| index == 0) { &[] } else { at };
         let leading =
             indices.len().checked_sub(at.len()).filter(|&leading| leading <= start.len()).ok_or(UNCLEAR)?;
         for (axis, index) in indices[leading..].iter_mut().enumerate() {

@@ -37,12 +37,16 @@ impl Machine<'_> {
         let occurrence = self.occurrences.entry(opaque.signature).or_default();
         *occurrence += 1;
         let event = key((opaque.signature, *occurrence));
-        let results = self.inputs(operation.results.iter(), event)?;
+        // Other tools know what `linalg` computes, and fold the ops that read it.
+        let results = self.inputs(operation.results.iter(), event, opaque.name.starts_with("linalg."))?;
         self.record(op, EventKind::Op, opaque.signature, operands, results.to_vec(), writes)?;
         self.define_results(op, results)?;
         if let Some(trial) = self.evaluator.trial().filter(|_| !successors.is_empty()) {
             let target = successors[trial.rng(event).usize(..successors.len())];
-            self.jump(target, self.inputs(ir[target].arguments.iter().copied(), key((event, "successor")))?)?;
+            self.jump(
+                target,
+                self.inputs(ir[target].arguments.iter().copied(), key((event, "successor")), false)?,
+            )?;
         }
         if operation.regions.is_empty() {
             Ok(())
@@ -71,7 +75,7 @@ impl Machine<'_> {
         let is_skipped = self.evaluator.free_bit(key((event, "skips", number)), &[]);
         self.evaluator.path.set(self.evaluator.and(path, !is_skipped));
         let arguments = &ir[self.entry(region)?].arguments;
-        let values = self.inputs(arguments.iter().copied(), key((event, "region", number)))?;
+        let values = self.inputs(arguments.iter().copied(), key((event, "region", number)), false)?;
         self.enter(region, values, Then::Unknown { op, number, event, path })?;
         self.define_shadows(arguments)
     }

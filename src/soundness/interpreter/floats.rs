@@ -24,7 +24,8 @@ pub fn apply(e: &Evaluator, op: Lanewise, from: Type, to: Type, lanes: &[Lane]) 
     let of = |op| made(e.float(op, format, &operands), format);
     Some(match function {
         AddF => of(Float::Add),
-        SubF => of(Float::Sub),
+        // IEEE 754 defines it so.
+        SubF => made(e.float(Float::Add, format, &[a, e.negated(b)]), format),
         MulF => of(Float::Mul),
         DivF => of(Float::Div),
         RemF => of(Float::Rem),

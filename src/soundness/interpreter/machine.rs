@@ -64,7 +64,8 @@ impl<'a> Machine<'a> {
         let ir = self.code.ir;
         self.trace.last_op = ir[self.body.region].parent;
         let entry = self.entry(self.body.region)?;
-        self.trace.arguments = self.inputs(ir[entry].arguments.iter().copied(), key("argument"))?.into_vec();
+        self.trace.arguments =
+            self.inputs(ir[entry].arguments.iter().copied(), key("argument"), false)?.into_vec();
         self.enter(self.body.region, self.trace.arguments.iter().cloned().collect(), Then::Return)?;
         while let Some(frame) = self.stack.last_mut() {
             let Some(&op) = ir[frame.block].ops.get(frame.next) else {
@@ -78,6 +79,13 @@ impl<'a> Machine<'a> {
                 return Err(Stop::TooLarge);
             }
             let operands = self.operands(op)?;
+            // What reads the result of a guess has no exact definition either.
+            if operands
+                .iter()
+                .any(|datum| matches!(datum, Datum::Storage(base) if base.cause.guessed.may_hold()))
+            {
+                self.trace.guesses.insert(op, key(self.code.name(op)));
+            }
             for value in self.code.lifetimes.ending_at(op) {
                 self.held -= self.values.remove(value).map_or(0, |(_, size)| size);
             }
@@ -106,6 +114,7 @@ impl<'a> Machine<'a> {
                 self.effects += usize::from(results.is_empty());
                 self.memory_op(op, opaque, memory, &mut operands)
             }
+            Role::Select => self.select_storage(&operands),
             Role::Mask if let Some((inner, masked)) = self.mask_contents(op, operands.len()) => {
                 operands.extend(self.operands(inner)?);
                 return self.modelled(op, &masked, operands);
@@ -157,8 +166,13 @@ impl<'a> Machine<'a> {
     }
 
     /// For each of `values`, the input whose key is `place` and its number.
-    pub fn inputs(&self, values: impl Iterator<Item = Value>, place: u64) -> Result<Data, Stop> {
-        let input = |number: usize| Datum::Untyped(Input { key: key((place, number)), is_guess: false });
+    pub fn inputs(
+        &self,
+        values: impl Iterator<Item = Value>,
+        place: u64,
+        is_guess: bool,
+    ) -> Result<Data, Stop> {
+        let input = |number: usize| Datum::Untyped(Input { key: key((place, number)), is_guess });
         values
             .enumerate()
             .map(|(number, value)| self.evaluator.typed(input(number), self.code.ty(value)))

@@ -129,6 +129,26 @@ impl Machine<'_> {
         types.iter().enumerate().map(result).collect()
     }
 
+    /// An `arith.select` of whole memrefs or tensors.
+    pub fn select_storage(&self, operands: &[Datum]) -> Result<Data, Stop> {
+        let (e, [Datum::Array(condition), then, otherwise]) = (&self.evaluator, operands) else {
+            return Err(Stop::NeedsValue);
+        };
+        if condition.ty != Type::int(1) {
+            return Err(Stop::NeedsValue);
+        }
+        match self.either(e.truth(condition.scalar()), then, otherwise)? {
+            Datum::Storage(mut chosen) => {
+                Rc::make_mut(&mut chosen).cause = e.depending(chosen.cause, condition.scalar());
+                Ok(smallvec![Datum::Storage(chosen)])
+            }
+            Datum::Array(poison) if poison.scalar().poison == Bit::TRUE => {
+                Ok(smallvec![Datum::Array(poison)])
+            }
+            _ => Err(Stop::NeedsValue),
+        }
+    }
+
     /// An op whose operand `at` is a memref or tensor.
     fn on_memory(
         &mut self,
@@ -144,11 +164,8 @@ impl Machine<'_> {
             (Op::Cast(_), [base], Some(ty)) => {
                 return Ok(smallvec![Datum::Storage(Rc::new(storage(base)?.cast(e, ty)?))]);
             }
-            (Op::Lanewise(select), [Datum::Array(condition), then, otherwise], _)
-                if select.function == Function::Select =>
-            {
-                e.steer(condition.scalar(), Bit::TRUE, "a choice of memory by poison")?;
-                return Ok(smallvec![self.either(e.truth(condition.scalar()), then, otherwise)?]);
+            (Op::Lanewise(op), ..) if op.function == Function::Select => {
+                return self.select_storage(&operands);
             }
             _ => {}
         }

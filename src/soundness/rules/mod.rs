@@ -19,6 +19,8 @@ use crate::module::Module;
 
 /// The trials that say whether a firing still holds with a variable in the place of a term.
 const TRIALS: usize = 16;
+/// The most lanes that are put to the solver one by one.
+const MAX_PARTS: usize = 1024;
 
 /// One use of a [`Rule`](crate::Rule): the term that it matched, and its result.
 ///
@@ -170,8 +172,8 @@ fn holds_in_trials(bodies: [&Body; 2]) -> bool {
 fn prove(bodies: [&Body; 2], vscale: usize, is_backwards: bool, solver: &Solver) -> Proof {
     let trials = Trials::new(bodies, true);
     let verdict = match Claim::new(bodies, Terms::without_float_identities(), Some(vscale), false) {
-        Ok(claim) if is_backwards => claim.where_both_are_defined().settle(solver, &trials),
-        Ok(claim) => claim.settle(solver, &trials),
+        Ok(claim) if is_backwards => claim.where_both_are_defined().settle(solver, &trials, MAX_PARTS),
+        Ok(claim) => claim.settle(solver, &trials, MAX_PARTS),
         Err(Obstacle { stop: Some((side, Stop::Undefined(_))), .. }) if side == usize::from(is_backwards) => {
             return Proof::Vacuous;
         }

@@ -38,13 +38,11 @@ pub struct Solver {
     idle: Mutex<Vec<Process>>,
 }
 
-/// Whether a truth value can hold.
-pub(super) enum Answer {
-    Never,
-    /// On these inputs, if the solver has been told all that matters.
-    On(Model),
-    Unsure,
-}
+/// The solver could not tell.
+pub(super) struct Unsure;
+
+/// Inputs on which a truth value holds, if the solver has been told all that matters, or `None` if there are none.
+type Answer = Result<Option<Model>, Unsure>;
 
 impl Solver {
     /// The steps that one question may take at first, in the solver's own measure.
@@ -88,11 +86,11 @@ impl Solver {
     /// Most rewrites hold whatever a product or a rounding is, and that is far quicker to show. So it is tried first.
     pub(super) fn solve(&self, terms: &Terms, goal: Bit) -> Answer {
         if goal == Bit::FALSE {
-            return Answer::Never;
+            return Ok(None);
         }
         let rough = Script::new(terms, goal, Precision::Rough);
         match self.ask(&rough) {
-            Answer::On(_) | Answer::Unsure if rough.leaves_out_arithmetic => {
+            Ok(Some(_)) | Err(Unsure) if rough.leaves_out_arithmetic => {
                 self.ask(&Script::new(terms, goal, Precision::Exact))
             }
             answer => answer,
@@ -107,19 +105,13 @@ impl Solver {
             let mut process = process.map_or_else(|| Process::start(&self.program, &self.arguments), Ok)?;
             // After an error it may have answered another question than ours, so only the bare word counts.
             let answer = match process.ask(&script.question(self.steps))?.trim() {
-                "unsat" => Answer::Never,
-                "sat" => script.model(|request| process.ask(request).ok()).map_or(Answer::Unsure, Answer::On),
-                _ => Answer::Unsure,
+                "unsat" => Ok(None),
+                "sat" => script.model(|request| process.ask(request).ok()).map(Some).ok_or(Unsure),
+                _ => Err(Unsure),
             };
             idle().push(process);
             io::Result::Ok(answer)
         };
-        if script.is_within(self.steps) { ask().unwrap_or(Answer::Unsure) } else { Answer::Unsure }
-    }
-}
-
-impl Answer {
-    pub fn model(self) -> Option<Model> {
-        if let Answer::On(model) = self { Some(model) } else { None }
+        if script.is_within(self.steps) { ask().unwrap_or(Err(Unsure)) } else { Err(Unsure) }
     }
 }

@@ -18,7 +18,6 @@ pub enum Float {
     /// The operand, unless that is a NaN.
     Quiet,
     Add,
-    Sub,
     Mul,
     Div,
     Rem,
@@ -68,7 +67,7 @@ macro_rules! natively {
         let at = |at: usize| Some(<$F>::from_bits($operands[at].value()? as _));
         let result = match $op {
             Float::Add => at(0)? + at(1)?,
-            Float::Sub => at(0)? - at(1)?,
+
             Float::Mul => at(0)? * at(1)?,
             Float::Fma => at(0)?.mul_add(at(1)?, at(2)?),
             _ => return None,
@@ -146,7 +145,11 @@ impl Format {
     }
 
     /// The greatest magnitude that is no NaN.
+    #[inline]
     pub fn last_number(self) -> Bits {
+        if self.0 == FloatFormat::F32 {
+            return f32::INFINITY.into();
+        }
         in_format!(self, F => pattern(if self.0 == FloatFormat::F8E4M3FN { F::largest() } else { F::INFINITY }))
     }
 
@@ -247,7 +250,7 @@ impl Terms {
         let neutral = match op {
             Float::Mul | Float::Div => Some(1.0),
             Float::Add => Some(-0.0),
-            Float::Sub => Some(0.0),
+
             _ => None,
         };
         match neutral.filter(|_| self.knows_float_identities && operands[1].value().is_some()) {
@@ -259,6 +262,7 @@ impl Terms {
     }
 
     /// A word that is the same number, or also a NaN.
+    #[inline]
     fn unquieted(&self, word: Word, format: Format) -> Word {
         match self.behind(word) {
             Some(Node::Float(Float::Quiet, own, operands)) if own == format => operands[0],
@@ -276,6 +280,7 @@ impl Terms {
         self.join(self.indicator(is_negative, 1), self.magnitude(word))
     }
 
+    #[inline]
     pub fn negated(&self, word: Word) -> Word {
         let sign = self.sign_bit(word.width());
         match self.behind(word) {
@@ -284,6 +289,7 @@ impl Terms {
         }
     }
 
+    #[inline]
     pub fn is_float_zero(&self, word: Word) -> Bit {
         self.is(self.magnitude(word), 0)
     }
@@ -314,6 +320,7 @@ impl Terms {
     }
 
     /// `a < b` for floats that are no NaNs, with -0.0 before 0.0.
+    #[inline]
     pub fn precedes(&self, a: Word, b: Word) -> Bit {
         let both_negative = self.and(self.is_negative(a), self.is_negative(b));
         self.choose_bit(both_negative, self.less(b, a), self.less(a, b))
@@ -336,7 +343,7 @@ fn arithmetic<F: Soft>(op: Float, operands: &[Bits]) -> F {
     let at = |at: usize| read::<F>(&operands[at]);
     match op {
         Float::Add => (at(0) + at(1)).value,
-        Float::Sub => (at(0) - at(1)).value,
+
         Float::Mul => (at(0) * at(1)).value,
         Float::Div => (at(0) / at(1)).value,
         Float::Rem => at(0).c_fmod(at(1)).value,

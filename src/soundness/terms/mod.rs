@@ -179,6 +179,7 @@ impl Terms {
         self.nodes.borrow()[node].clone()
     }
 
+    #[inline]
     fn behind(&self, word: Word) -> Option<Node> {
         word.node().map(|node| self.get(node))
     }
@@ -194,6 +195,7 @@ impl Terms {
     }
 
     /// `bits` must fit in `width`.
+    #[inline]
     pub fn constant(&self, bits: &Bits, width: u32) -> Word {
         match bits.to_u64() {
             Some(value) if width <= 64 => Word::small(value, width),
@@ -201,6 +203,7 @@ impl Terms {
         }
     }
 
+    #[inline]
     pub fn known(&self, word: Word) -> Option<Bits> {
         match word.value() {
             Some(value) => Some(value.into()),

@@ -101,6 +101,7 @@ impl Terms {
     pub fn test(&self, test: Test, a: Word, b: Word) -> Bit {
         debug_assert_eq!(a.width(), b.width());
         match (a.value(), b.value()) {
+            (Some(x), Some(y)) if test == Test::Equal => (x == y).into(),
             (Some(x), Some(y)) => fold::test::<i128>(test, x.into(), y.into(), a.width()).into(),
             _ => self.test_term(test, a, b),
         }
@@ -153,10 +154,15 @@ impl Terms {
     }
 
     /// `width` bits of `word`, from bit `low` on.
+    #[inline]
     pub fn slice(&self, word: Word, low: u32, width: u32) -> Word {
-        if let Some(value) = word.value().or((width == 0).then_some(0)) {
-            return Word::small(value.unbounded_shr(low), width);
+        match word.value().or((width == 0).then_some(0)) {
+            Some(value) => Word::small(value.unbounded_shr(low), width),
+            None => self.slice_term(word, low, width),
         }
+    }
+
+    fn slice_term(&self, word: Word, low: u32, width: u32) -> Word {
         match self.behind(word) {
             _ if width == word.width() => word,
             Some(Node::Wide(bits, _)) => self.wrap(BigInt::read(&bits) >> low, width),
