@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::code::{Body, Code};
-use super::refinement::Refinement;
+use super::refinement::{Decision, Refinement};
+use super::trials::Trials;
 use super::wording::site;
 use super::{Counterexample, Solver, Verdict};
 use crate::error::Error;
@@ -103,33 +104,46 @@ impl Checker {
             pairs.push((Ir::TOP, Some(Ir::TOP), None));
         }
 
-        let check = |(old, new, function): (RegionId, Option<RegionId>, Option<String>)| {
-            let old = Body::new(&codes[0], old);
-            let verdict = match new.map(|new| Body::new(&codes[1], new)) {
-                None => wrong("the function".into(), ["defined", "missing"], [header_line(&old), None]),
+        let bodies = |&(old, new, _): &(RegionId, Option<RegionId>, _)| {
+            (Body::new(&codes[0], old), new.map(|new| Body::new(&codes[1], new)))
+        };
+        let check = |pair: &(_, _, Option<String>)| {
+            let (mut old, new) = bodies(pair);
+            let Decision { verdict, trusts_callees } = match new {
+                None => {
+                    wrong("the function".into(), ["defined", "missing"], [header_line(&old), None]).into()
+                }
                 Some(new) => changed_argument([&old, &new])
-                    .unwrap_or_else(|| self.refinement.decide([&old, &new], solver)),
+                    .map_or_else(|| self.refinement.decide([&old, &new], solver), Into::into),
             };
-            (Checked { function, verdict }, old.relies_on)
+            if trusts_callees {
+                old.relies_on.append(&mut old.calls);
+            }
+            (Checked { function: pair.2.clone(), verdict }, old.relies_on)
         };
         let is_parallel = pairs.len() >= if solver.is_some() { 2 } else { MIN_PARALLEL_FUNCTIONS };
-        let (mut checked, relies_on): (Vec<_>, Vec<_>) = if is_parallel {
-            pairs.into_par_iter().map(check).unzip()
-        } else {
-            pairs.into_iter().map(check).unzip()
-        };
-        pass_on_doubts(&mut checked, &relies_on, &codes[0]);
+        let (mut checked, relies_on): (Vec<_>, Vec<_>) =
+            if is_parallel { pairs.par_iter().map(check).unzip() } else { pairs.iter().map(check).unzip() };
+        // A trial runs the callees, so it may show that the doubt is a fault.
+        for doubted in pass_on_doubts(&mut checked, &relies_on, &codes[0]) {
+            if let (old, Some(new)) = bodies(&pairs[doubted])
+                && let wrong @ Verdict::Wrong(_) =
+                    self.refinement.test(&Trials::new([&old, &new], false), false)
+            {
+                checked[doubted].verdict = wrong;
+            }
+        }
         checked
     }
 }
 
-/// A function that refers to another, and does not run it, is no surer than that one.
-fn pass_on_doubts(checked: &mut [Checked], relies_on: &[BTreeMap<&str, OpId>], code: &Code) {
+/// A function that refers to another, and does not run it, is no surer than that one. These become unknown by that.
+fn pass_on_doubts(checked: &mut [Checked], relies_on: &[BTreeMap<&str, OpId>], code: &Code) -> Vec<usize> {
     let mut users = FxHashMap::<&str, Vec<(usize, OpId)>>::default();
     for (user, names) in relies_on.iter().enumerate() {
         names.iter().for_each(|(name, &op)| users.entry(name).or_default().push((user, op)));
     }
-    let mut pending: Vec<usize> = (0..checked.len()).collect();
+    let (mut pending, mut doubted) = (Vec::from_iter(0..checked.len()), Vec::new());
     while let Some(used) = pending.pop() {
         let Checked { function: Some(name), verdict } = &checked[used] else { continue };
         let (name, trials) = match *verdict {
@@ -147,8 +161,10 @@ fn pass_on_doubts(checked: &mut [Checked], relies_on: &[BTreeMap<&str, OpId>], c
                 _ => continue,
             };
             pending.push(user);
+            doubted.extend(trials.is_none().then_some(user));
         }
     }
+    doubted
 }
 
 /// The name and region of each function that is more than a declaration.

@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::code::Body;
 use super::comparison::{Comparison, Findings};
-use super::interpreter::{Inputs, Stop, Trial, run};
+use super::interpreter::{Detail, Inputs, Stop, Trial, run};
 use super::solver::{Solver, Unsure};
 use super::terms::{Bit, Terms};
 use super::trials::{Outcome, Trials};
@@ -33,70 +33,89 @@ impl Default for Refinement {
     }
 }
 
+pub struct Decision {
+    pub verdict: Verdict,
+    /// It takes for granted that each function which the first body calls is refined too.
+    pub trusts_callees: bool,
+}
+
+impl From<Verdict> for Decision {
+    fn from(verdict: Verdict) -> Self {
+        Decision { verdict, trusts_callees: false }
+    }
+}
+
 impl Refinement {
-    pub fn decide(&self, bodies: [&Body; 2], solver: Option<&Solver>) -> Verdict {
+    pub fn decide(&self, bodies: [&Body; 2], solver: Option<&Solver>) -> Decision {
         let general = Claims::new(bodies, None);
-        if general.are_evident() {
-            return Verdict::Proved;
+        if let Some(proof) = general.evident() {
+            return proof;
         }
         let trials = Trials::new(bodies, self.strict);
-        let witnesses =
-            if general.claims.iter().any(|claim| claim.is_misplaced) { WITNESS_TRIALS } else { 0 };
-        let of_constants = if self.strict { 0 } else { self.trials.saturating_mul(CONSTANT_TRIALS) };
-        let verdict = trials.series(self.seed, self.trials.saturating_add(witnesses), of_constants);
+        let verdict = self.test(&trials, general.claims.iter().any(|claim| claim.is_misplaced));
         match verdict {
-            Verdict::Wrong(_) => return verdict,
-            _ if trials.have_differed.get() => return verdict,
-            _ if !general.need_vscale => return general.settle(solver, &trials).unwrap_or(verdict),
-            Verdict::Tested { .. } if solver.is_none() => return verdict,
+            Verdict::Wrong(_) => return verdict.into(),
+            _ if trials.have_differed.get() => return verdict.into(),
+            _ if !general.need_vscale => return general.settle(solver, &trials).unwrap_or(verdict.into()),
+            Verdict::Tested { .. } if solver.is_none() => return verdict.into(),
             _ => {}
         }
         // A proof at a few vscales is no proof at all of them, but it is better than any trial there.
         for vscale in 1..=PROVED_VSCALES {
             match Claims::new(bodies, Some(vscale)).settle(solver, &trials) {
-                Some(Verdict::Proved) => {}
-                other => return other.unwrap_or(verdict),
+                Some(Decision { verdict: Verdict::Proved, .. }) => {}
+                other => return other.unwrap_or(verdict.into()),
             }
         }
-        if verdict.holds() { verdict } else { Verdict::Tested { trials: PROVED_VSCALES } }
+        match verdict {
+            Verdict::Unknown(_) => {
+                Decision { verdict: Verdict::Tested { trials: PROVED_VSCALES }, trusts_callees: true }
+            }
+            tested => tested.into(),
+        }
+    }
+
+    pub fn test(&self, trials: &Trials, expects_witness: bool) -> Verdict {
+        let of_constants = if self.strict { 0 } else { self.trials.saturating_mul(CONSTANT_TRIALS) };
+        trials.series(
+            self.seed,
+            self.trials.saturating_add(if expects_witness { WITNESS_TRIALS } else { 0 }),
+            of_constants,
+        )
     }
 }
 
 /// Ways to show one refinement, of which any is enough.
 #[derive(Default)]
 struct Claims {
+    /// In ever more detail, up to one that is evident.
     claims: Vec<Claim>,
     need_vscale: bool,
 }
 
 impl Claims {
-    /// Two loops that stay alike are proved by one trip each. Only others have to run.
     fn new(bodies: [&Body; 2], vscale: Option<usize>) -> Self {
-        let mut all = Claims::default();
-        for unrolls in [false, true] {
-            let claim = Claim::new(bodies, Terms::default(), vscale, unrolls);
-            let could_unroll = claim.as_ref().map_or_else(|it| it.could_unroll, |it| it.could_unroll);
-            all.need_vscale |= claim
-                .as_ref()
-                .is_err_and(|obstacle| obstacle.stop.is_some_and(|it| it.1 == Stop::NeedsVscale));
+        let (mut all, mut next) = (Claims::default(), Some(Detail::Outline));
+        while let Some(detail) = next.filter(|_| all.evident().is_none()) {
+            let claim = Claim::new(bodies, Terms::default(), vscale, detail);
+            next = claim.as_ref().map_or_else(|it| it.finer, |it| it.finer);
+            all.need_vscale |= matches!(claim, Err(Obstacle { stop: Some((_, Stop::NeedsVscale)), .. }));
             all.claims.extend(claim);
-            if !could_unroll || all.are_evident() {
-                break;
-            }
         }
         all
     }
 
-    fn are_evident(&self) -> bool {
-        self.claims.iter().any(|claim| claim.refutation(&claim.violations) == Bit::FALSE)
+    fn evident(&self) -> Option<Decision> {
+        let claim = self.claims.last().filter(|claim| claim.refutation(&claim.violations) == Bit::FALSE)?;
+        Some(claim.decision(Verdict::Proved))
     }
 
-    fn settle(&self, solver: Option<&Solver>, trials: &Trials) -> Option<Verdict> {
-        if self.are_evident() {
-            Some(Verdict::Proved)
-        } else {
-            self.claims.iter().find_map(|claim| claim.settle(solver?, trials, MAX_PARTS))
-        }
+    /// An outline is the least likely to hold, so it is asked last.
+    fn settle(&self, solver: Option<&Solver>, trials: &Trials) -> Option<Decision> {
+        let (outline, others): (Vec<_>, Vec<_>) =
+            self.claims.iter().partition(|claim| claim.detail == Detail::Outline);
+        let settle = |claim: &Claim| Some(claim.decision(claim.settle(solver?, trials, MAX_PARTS)?));
+        self.evident().or_else(|| others.into_iter().chain(outline).find_map(settle))
     }
 }
 
@@ -113,15 +132,16 @@ pub struct Claim {
     /// Which inputs are worth showing.
     plausible: Bit,
     is_misplaced: bool,
-    /// It has taken a loop for an event that it could have run.
-    could_unroll: bool,
+    detail: Detail,
+    /// The detail at which the claim would be another.
+    finer: Option<Detail>,
 }
 
 /// Why there is no [`Claim`]: a body cannot run on symbols, or the two do not have the same events.
 pub struct Obstacle {
     /// The side that has stopped, and why.
     pub stop: Option<(usize, Stop)>,
-    could_unroll: bool,
+    finer: Option<Detail>,
 }
 
 impl Claim {
@@ -129,15 +149,15 @@ impl Claim {
         bodies: [&Body; 2],
         terms: Terms,
         vscale: Option<usize>,
-        unrolls: bool,
+        detail: Detail,
     ) -> Result<Claim, Obstacle> {
-        let (inputs, mut could_unroll) = (Inputs::Symbolic { vscale, unrolls }, false);
+        let (inputs, mut finer) = (Inputs::Symbolic { vscale, detail }, None);
         let mut run = |side: usize| {
             let trace = run(bodies[side], &terms, inputs);
-            could_unroll |= trace.could_unroll;
+            finer = finer.into_iter().chain(trace.notes.finer).min();
             match trace.stop {
                 None => Ok(trace),
-                Some(stop) => Err(Obstacle { stop: Some((side, stop)), could_unroll }),
+                Some(stop) => Err(Obstacle { stop: Some((side, stop)), finer }),
             }
         };
         let (old, new) = (run(0)?, run(1)?);
@@ -146,7 +166,7 @@ impl Claim {
         let is_as_exact = old.notes.rounding_spread || !new.notes.rounding_spread;
         let mut comparison = Comparison::new(bodies, [&old, &new], &terms, inputs);
         if !keeps_globals || !is_as_exact || comparison.run().is_err() {
-            return Err(Obstacle { stop: None, could_unroll });
+            return Err(Obstacle { stop: None, finer });
         }
         let Findings { mut violations, is_misplaced, .. } = comparison.findings;
         let [first_fails, second_fails] =
@@ -162,7 +182,8 @@ impl Claim {
             second_fails,
             plausible,
             is_misplaced,
-            could_unroll,
+            detail,
+            finer,
         })
     }
 
@@ -196,6 +217,10 @@ impl Claim {
             trials.attempt(Trial::replay(&model, self.vscale.unwrap_or(1), &trials.constants)).0
         });
         Ok(if let Some(Outcome::Wrong(verdict)) = outcome { Some(verdict) } else { None })
+    }
+
+    fn decision(&self, verdict: Verdict) -> Decision {
+        Decision { verdict, trusts_callees: self.detail == Detail::Outline }
     }
 
     fn refutation(&self, violations: &[Bit]) -> Bit {

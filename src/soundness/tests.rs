@@ -89,7 +89,10 @@ fn inequality(picture: &Picture, before: usize, after: usize) -> Option<Verdict>
     let [before, after] = [before, after].map(|node| returning(picture, [before, after], node));
     let [before, after] = [&before, &after].map(Code::of_ir);
     let [before, after] = [&before, &after].map(|code| Body::new(code, Ir::TOP));
-    match (Refinement { trials: 8, strict: true, ..Refinement::default() }).decide([&before, &after], None) {
+    match (Refinement { trials: 8, strict: true, ..Refinement::default() })
+        .decide([&before, &after], None)
+        .verdict
+    {
         // Arithmetic may give any NaN, so a class may hold both the op and one of the NaNs.
         Verdict::Wrong(example) if example.after != "some NaN" => Some(Verdict::Wrong(example)),
         _ => None,

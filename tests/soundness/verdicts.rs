@@ -193,6 +193,28 @@ fn deep_nesting_needs_no_call_depth() {
 }
 
 #[test]
+fn many_stores_and_a_wide_tree_of_calls_are_proved() {
+    let update = |at| {
+        format!(
+            "%l{at} = vector.load %m[%i] : memref<?xi32>, vector<8xi32>\nvector.store %l{at}, %n[%i] : memref<?xi32>, vector<8xi32>\n"
+        )
+    };
+    let stores: String = (0..300).map(update).collect();
+    assert_eq!(
+        between("%m: memref<?xi32>, %n: memref<?xi32>, %i: index, %r: i1", "i1", &stores, &stores),
+        Verdict::Proved
+    );
+    let caller = |at| {
+        format!(
+            "func.func @f{at}() {{\n{}return\n}}\n",
+            format!("call @f{}() : () -> ()\n", at + 1).repeat(12)
+        )
+    };
+    let calls = (0..20).map(caller).collect::<String>() + "func.func @f20() { return }";
+    assert_eq!(verdict(&calls, &calls), Verdict::Proved);
+}
+
+#[test]
 fn a_statement_does_not_become_a_terminator_when_the_op_after_it_goes() {
     let with = |dead: &str| {
         format!(

@@ -29,6 +29,8 @@ pub struct Body<'a> {
     pub events: Vec<(u64, OpId)>,
     /// The symbols that a run may leave unexamined, each with an op that refers to it.
     pub relies_on: BTreeMap<&'a str, OpId>,
+    /// Likewise the functions that it calls itself.
+    pub calls: BTreeMap<&'a str, OpId>,
 }
 
 impl<'a> Body<'a> {
@@ -45,6 +47,7 @@ impl<'a> Body<'a> {
             constants: BTreeSet::new(),
             events: Vec::new(),
             relies_on: BTreeMap::new(),
+            calls: BTreeMap::new(),
         };
         let (mut regions, mut entered) = (VecDeque::from([(region, 0)]), FxHashSet::from_iter([region]));
         while let Some((region, depth)) = regions.pop_front() {
@@ -60,6 +63,9 @@ impl<'a> Body<'a> {
                         continue;
                     }
                     regions.extend(ir[op].regions.iter().map(|&inner| (inner, depth)));
+                    if let (Role::Call(name), 0) = (&opaque.role, depth) {
+                        body.calls.insert(name, op);
+                    }
                     match code.callee(opaque).filter(|_| depth < MAX_CALL_DEPTH) {
                         Some(callee) if entered.insert(callee) => regions.push_back((callee, depth + 1)),
                         // It may be recursive, or be reached by a longer way too.

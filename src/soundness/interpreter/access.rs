@@ -109,6 +109,9 @@ impl Access<'_> {
         for ((is_on, address), &lane) in targets.into_iter().zip(value.lanes.iter()) {
             self.write(is_on, address, lane)?;
         }
+        if let Some(view) = self.base.view() {
+            self.heap.end_store(self.e, view.buffer);
+        }
         Ok(self.base.view().is_none().then_some(Datum::Storage(self.base)))
     }
 

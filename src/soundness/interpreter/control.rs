@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::array::Array;
+use super::evaluator::Detail;
 use super::lane::Lane;
 use super::loops::Counter;
 use super::machine::{Data, Machine};
@@ -83,7 +84,11 @@ impl<'a> Machine<'a> {
             Role::Call(_) => {
                 let callees = frame.callees.clone();
                 let is_new = |callee: &RegionId| !callees.contains(callee) && callees.len() <= MAX_CALL_DEPTH;
-                let Some(callee) = self.code.callee(opaque).filter(is_new) else { return Ok(false) };
+                let Some(callee) =
+                    self.code.callee(opaque).filter(is_new).filter(|_| e.goes_into(Detail::Induction))
+                else {
+                    return Ok(false);
+                };
                 self.enter(callee, std::mem::take(operands), Then::Results(op))?;
                 self.frame()?.callees = callees.iter().copied().chain([callee]).collect();
             }

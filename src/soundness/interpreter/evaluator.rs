@@ -33,9 +33,19 @@ pub enum Inputs<'a> {
     Symbolic {
         /// Without one, a run that needs it stops.
         vscale: Option<usize>,
-        /// Whether short loops run. Any other is an event, whose body runs once on arbitrary values.
-        unrolls: bool,
+        detail: Detail,
     },
+}
+
+/// How much a symbolic run works out. What it does not is an event, which must be the same in both runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Loops, calls and stores to shared memory are events. It takes linear time.
+    Outline,
+    /// Only loops are. The body of each runs once, on arbitrary values.
+    Induction,
+    /// Only loops that are not known to be short are.
+    Unrolled,
 }
 
 pub struct Evaluator<'a> {
@@ -59,6 +69,8 @@ pub struct Notes {
     pub undefined: Vec<Bit>,
     /// What holds of the sizes and addresses of any input that is worth showing.
     pub plausible: Vec<Bit>,
+    /// The least detail at which a symbolic run would have worked out more.
+    pub finer: Option<Detail>,
     pub used_vscale: bool,
     /// A guess has decided a branch or an address, so everything may depend on it.
     pub guess_spread: bool,
@@ -99,6 +111,16 @@ impl<'a> Evaluator<'a> {
 
     pub fn trial(&self) -> Option<&Trial<'a>> {
         if let Inputs::Trial(trial) = &self.inputs { Some(trial) } else { None }
+    }
+
+    /// Whether the run works out what takes this much detail. A trial works out everything.
+    pub fn goes_into(&self, needed: Detail) -> bool {
+        let is_enough = !matches!(self.inputs, Inputs::Symbolic { detail, .. } if detail < needed);
+        if !is_enough {
+            let finer = &mut self.notes.borrow_mut().finer;
+            *finer = Some(finer.map_or(needed, |finer| finer.min(needed)));
+        }
+        is_enough
     }
 
     pub fn steps(&self) -> usize {

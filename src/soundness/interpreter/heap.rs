@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::cells::{Cells, Start};
-use super::evaluator::Evaluator;
+use super::evaluator::{Detail, Evaluator};
 use super::storage::Buffer;
 use super::{Input, Stop};
 use crate::soundness::keys::key;
@@ -74,6 +74,13 @@ impl Heap {
         }
         let contents = Input { key: key((name, self.epoch)), is_guess: false };
         Ok(self.shared.entry(name).or_insert_with(|| Cells::new(buffer.cell, Start::Input(contents))))
+    }
+
+    /// Reading back many stores to unknown addresses takes quadratic time, so an outline forgets each at once.
+    pub fn end_store(&mut self, e: &Evaluator, buffer: Buffer) {
+        if !self.private.contains_key(&buffer.key) && !e.goes_into(Detail::Induction) {
+            self.overwrite();
+        }
     }
 
     /// What a shared buffer holds when the run starts, unless it has an initial value.

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use super::array::Array;
 use super::control::{MALFORMED, Then};
-use super::evaluator::Inputs;
+use super::evaluator::Detail;
 use super::lane::Lane;
 use super::machine::{Data, Machine};
 use super::{Datum, Stop};
@@ -35,7 +35,7 @@ impl Machine<'_> {
     /// Starts the loop and takes its operands, unless a symbolic run takes it for an event.
     pub fn start_loop(&mut self, op: OpId, role: &Role, operands: &mut Data) -> Result<bool, Stop> {
         let e = &self.evaluator;
-        let unrolls = !matches!(e.inputs, Inputs::Symbolic { unrolls: false, .. });
+
         let (ty, bounds, count, unsigned) = match role {
             &Role::For { unsigned } => {
                 let ty = self.code.ir[op]
@@ -57,15 +57,12 @@ impl Machine<'_> {
                 ];
                 (Type::index(), bounds, count, false)
             }
-            _ if unrolls => {
+            _ if e.goes_into(Detail::Unrolled) => {
                 return self
                     .enter(self.region(op, 0)?, std::mem::take(operands), Then::Decide(op))
                     .map(|()| true);
             }
-            _ => {
-                self.trace.could_unroll = true;
-                return Ok(false);
-            }
+            _ => return Ok(false),
         };
         bounds.iter().try_for_each(|&bound| e.steer(bound, Bit::TRUE, "a loop with a poison bound"))?;
         let number = |Lane { bits, .. }| {
@@ -77,8 +74,7 @@ impl Machine<'_> {
             return e.require(Bit::FALSE, "a loop whose step is not positive").map(|()| false);
         }
         let trips = Integer::div_ceil(&(end - &next).max(BigInt::ZERO), &step).to_u64().unwrap_or(u64::MAX);
-        if e.is_symbolic() && (!unrolls || trips > MAX_SYMBOLIC_TRIPS) {
-            self.trace.could_unroll |= trips <= MAX_SYMBOLIC_TRIPS;
+        if e.is_symbolic() && trips > MAX_SYMBOLIC_TRIPS || !e.goes_into(Detail::Unrolled) {
             return Ok(false);
         }
         let carried = operands.drain(count..).collect();

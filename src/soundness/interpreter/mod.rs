@@ -31,7 +31,7 @@ use std::rc::Rc;
 
 pub use array::{Array, Point, each_point};
 pub use cells::{Cells, Start, Write, same_address};
-pub use evaluator::{Evaluator, Inputs, Notes};
+pub use evaluator::{Detail, Evaluator, Inputs, Notes};
 pub use heap::{Heap, Snapshot};
 pub use inputs::{Constants, Model, Trial, any_bits, edge_bits};
 pub use lane::Lane;
@@ -66,8 +66,6 @@ pub struct Trace {
     pub guesses: BTreeMap<OpId, u64>,
     /// A guess took an operand that can be equal to another without looking it, such as a tensor.
     pub guess_is_fragile: bool,
-    /// A symbolic run has taken a loop for an event, although it could have run it.
-    pub could_unroll: bool,
 }
 
 /// A point at which the world can look: the return, or an op whose effects are not known.

@@ -6,7 +6,7 @@ use std::fmt;
 
 use self::pair::Pair;
 use super::code::{Body, Code};
-use super::interpreter::Stop;
+use super::interpreter::{Detail, Stop};
 use super::refinement::{Claim, Obstacle, Refinement};
 use super::terms::Terms;
 use super::trials::Trials;
@@ -166,12 +166,13 @@ fn with_bodies<T>(pair: &Pair, order: [usize; 2], judge: impl FnOnce([&Body; 2])
 }
 
 fn holds_in_trials(bodies: [&Body; 2]) -> bool {
-    Refinement { trials: TRIALS, strict: true, ..Refinement::default() }.decide(bodies, None).holds()
+    Refinement { trials: TRIALS, strict: true, ..Refinement::default() }.decide(bodies, None).verdict.holds()
 }
 
 fn prove(bodies: [&Body; 2], vscale: usize, is_backwards: bool, solver: &Solver) -> Proof {
     let trials = Trials::new(bodies, true);
-    let verdict = match Claim::new(bodies, Terms::without_float_identities(), Some(vscale), false) {
+    let verdict = match Claim::new(bodies, Terms::without_float_identities(), Some(vscale), Detail::Induction)
+    {
         Ok(claim) if is_backwards => claim.where_both_are_defined().settle(solver, &trials, MAX_PARTS),
         Ok(claim) => claim.settle(solver, &trials, MAX_PARTS),
         Err(Obstacle { stop: Some((side, Stop::Undefined(_))), .. }) if side == usize::from(is_backwards) => {

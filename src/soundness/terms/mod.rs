@@ -5,6 +5,7 @@
 
 mod float;
 mod fold;
+mod format;
 mod words;
 
 use std::cell::RefCell;
@@ -14,8 +15,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-pub use float::{Float, Format, Rounding};
+pub use float::{Float, Rounding};
 pub use fold::{signed, wrapped};
+pub use format::Format;
 
 use crate::ir::Bits;
 
