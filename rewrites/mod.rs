@@ -24,7 +24,7 @@ mod trees;
 mod window;
 
 use crate::engine::Rule;
-use crate::ir::{Op, Type, TypeKind};
+use crate::ir::{Function, Lanewise, Op, Type, TypeKind};
 
 /// The built-in rules. Each that matches fires, so their order does not matter.
 pub fn all() -> impl Iterator<Item = Rule> {
@@ -52,12 +52,20 @@ pub fn all() -> impl Iterator<Item = Rule> {
     topics.into_iter().flatten().copied()
 }
 
-/// Whether a built-in rule can match a static move to the type `moved` because `op` makes an operand of it.
-pub fn is_telling(op: &Op, moved: Type) -> bool {
-    match op {
-        Op::Lanewise(_) => matches!(moved.kind(), TypeKind::Int(..) | TypeKind::Index),
-        Op::Opaque | Op::Constant(_) | Op::Load(_) | Op::TransferRead(_) | Op::Reduction { .. } => false,
-        Op::Contract(_) | Op::OuterProduct(_) | Op::Bitcast => false,
+/// Whether a built-in rule can match `root`, of type `ty`, because `operand` makes an operand of it, although no operand
+/// is constant or poison and not all are splats.
+pub fn is_telling(root: &Op, ty: Type, operand: &Op) -> bool {
+    use Function::{AddF, DivF, MulF, NegF, SubF, VectorFma};
+    let is_integer = matches!(ty.kind(), TypeKind::Int(..) | TypeKind::Index);
+    match (root, operand) {
+        (Op::Lanewise(Lanewise { function: AddF | SubF | MulF | DivF | VectorFma, .. }), _) => {
+            matches!(operand, Op::Lanewise(Lanewise { function: NegF, .. }))
+        }
+        (Op::Reduction { .. }, _) => is_integer,
+        _ if !root.is_move() => true,
+        (_, Op::Lanewise(_)) => is_integer,
+        (_, Op::Opaque | Op::Constant(_) | Op::Load(_) | Op::TransferRead(_) | Op::Reduction { .. }) => false,
+        (_, Op::Contract(_) | Op::OuterProduct(_) | Op::Bitcast) => false,
         _ => true,
     }
 }

@@ -238,7 +238,7 @@ impl Canonicalizer {
         Ok(Options {
             forbidden: &self.forbidden,
             disabled: &self.disabled,
-            is_telling: if self.added_rules.is_empty() { rewrites::is_telling } else { |_, _| true },
+            is_telling: if self.added_rules.is_empty() { rewrites::is_telling } else { |_, _, _| true },
             single_fold: self.single_fold,
             verify_each: self.verify_each,
             explains: self.explain,

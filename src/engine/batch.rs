@@ -9,6 +9,7 @@ use super::extract::Extractor;
 use super::heads::no_result;
 use super::islands::{self, Islands};
 use super::program::{Instance, InstanceId, InstanceIds, Kind, Place, Reach};
+use super::worklist::Island;
 use crate::ir::{Def, Effect, Ir, Op, OpId, Value};
 
 /// What all batches of a module can see.
@@ -37,23 +38,22 @@ impl<'a> Batch<'a> {
         Batch { module, literals: FxHashMap::default(), has_unordered: false }
     }
 
-    /// Adds the ops of an island to the program, less those that are dead, and returns their instances.
-    pub fn read(
-        &mut self,
-        extractor: &mut Extractor,
-        ops: &[OpId],
-    ) -> impl Iterator<Item = InstanceId> + use<> {
-        let first = extractor.program.len();
-        ops.iter().for_each(|&op| _ = self.read_op(extractor, op));
+    /// Adds the ops of an island to the program, less those that are dead.
+    pub fn read(&mut self, extractor: &mut Extractor, ops: &[OpId]) -> Island {
+        let (first, mut is_connected) = (extractor.program.len(), true);
+        ops.iter().for_each(|&op| is_connected &= self.read_op(extractor, op).is_some());
         let Extractor { program, transaction, .. } = extractor;
         for id in program.since(first).rev() {
+            // Only their operand ties the results of a to_elements together.
+            is_connected &= program[id].tag == 0 || program.args(id).any(|arg| !program[arg].is_literal);
             if program[id].kind == Kind::Input && program[id].state.is_live && program[id].state.uses == 0 {
+                is_connected = false;
                 transaction.begin(program, id);
                 transaction.cut(program, &[id], Reach::All);
                 transaction.commit(program);
             }
         }
-        program.since(first)
+        Island { instances: program.since(first).collect(), is_connected }
     }
 
     /// `None` for an op that stays as it is. Its results are then values from outside.
@@ -92,8 +92,7 @@ impl<'a> Batch<'a> {
         let count = program.len() - first;
         args.iter().for_each(|&arg| program[arg].state.uses += count as u32 - 1);
         if *op.op == Op::Deinterleave {
-            let [even, odd] = [first, first + 1].map(InstanceId::new);
-            (program[even].sibling, program[odd].sibling) = (Some(odd), Some(even));
+            program.pair_last_two();
         }
         Some(())
     }
@@ -134,14 +133,16 @@ impl<'a> Batch<'a> {
         let operand = |id: InstanceId, numbers: &[u32]| match program[id].value {
             Some(value) => Operand::Old(value),
             None => {
-                let which = if program[id].sibling.is_some() { program[id].tag } else { 0 };
+                let which = if program.sibling(id).is_some() { program[id].tag } else { 0 };
                 Operand::New { op: numbers[program[id].rank as usize], which }
             }
         };
         for (rank, &id) in new.iter().enumerate() {
             let (instance, head) = (&program[id], &heads[program[id].head]);
-            let earlier =
-                instance.sibling.map(|sibling| program[sibling].rank as usize).filter(|&other| other < rank);
+            let earlier = program
+                .sibling(id)
+                .map(|sibling| program[sibling].rank as usize)
+                .filter(|&other| other < rank);
             numbers[rank] = earlier.map_or(edit.new_ops.len() as u32, |other| numbers[other]);
             let has_result = head.ty != no_result();
             if let Some(like) =
@@ -153,7 +154,7 @@ impl<'a> Batch<'a> {
                     op: head.op.clone(),
                     operands: program.args(id).map(|arg| operand(arg, &numbers)).collect(),
                     ty: head.ty,
-                    results: u8::from(has_result) + u8::from(instance.sibling.is_some()),
+                    results: u8::from(has_result) + u8::from(program.sibling(id).is_some()),
                     annotated: instance.is_annotated,
                 });
             }

@@ -13,9 +13,9 @@ pub struct Options<'a> {
     pub forbidden: &'a [String],
     /// The names of the engine's own steps that are left out.
     pub disabled: &'a [String],
-    /// Whether some rule may say more of a static move to this type than its lanes do, if this op makes an operand.
-    /// If not, the move gets its e-node only when another op or a recipe needs it.
-    pub is_telling: fn(&Op, Type) -> bool,
+    /// Whether some rule may say more of an op of this type than its operands' lanes do, if the second op makes one of
+    /// them. If not, it gets its e-node only when another op or a recipe needs it.
+    pub is_telling: fn(&Op, Type, &Op) -> bool,
     /// One rule at most for each op, and no recipes.
     pub single_fold: bool,
     /// Whether a value takes its canonical form even where that costs the same.
@@ -40,7 +40,7 @@ impl<'a> Options<'a> {
             rules,
             forbidden: &[],
             disabled: &[],
-            is_telling: |_, _| true,
+            is_telling: |_, _, _| true,
             single_fold: false,
             takes_ties: true,
             hoists: true,

@@ -22,17 +22,28 @@ const SHARED_NODES: usize = 512;
 /// Folds may go through the lanes of an island's wide constants this many times.
 const WIDE_READS: usize = 64;
 
+/// An island as it was read.
+pub struct Island {
+    pub instances: Vec<InstanceId>,
+    /// Whether it surely still hangs together: no op was dead or left out.
+    pub is_connected: bool,
+}
+
 /// Brings an island to its final form, and returns the most passes that any part of it took.
 pub fn settle(
     extractor: &mut Extractor,
     rewriter: &mut Rewriter,
-    island: impl Iterator<Item = InstanceId>,
+    Island { instances, is_connected }: Island,
     layout: DataLayout,
 ) -> Result<usize, Bug> {
     let options = extractor.options;
-    let live = extractor.program.live(island.collect());
+    let live = extractor.program.live(instances);
     let mut work = Vec::new();
-    split(extractor, live, 1, &mut work);
+    if is_connected {
+        work.push((live, 1));
+    } else {
+        split(extractor, live, 1, &mut work);
+    }
     let mut most = 1;
     while let Some((island, pass)) = work.pop() {
         extractor.options.takes_ties = options.takes_ties && pass <= MAX_PASSES_WITH_TIES;
@@ -76,7 +87,7 @@ fn make_pass(
     // The unused result of a deinterleave may come to life.
     let siblings: Vec<_> = island
         .iter()
-        .filter_map(|&id| program[id].sibling)
+        .filter_map(|&id| program.sibling(id))
         .filter(|&id| !program[id].state.is_live)
         .collect();
     let roots = |extractor: &mut Extractor| {
@@ -153,7 +164,7 @@ fn split(
     let mut partition = Partition::new(live.len());
     let mut outside = Vec::new();
     for &id in &live {
-        if let Some(sibling) = program[id].sibling.filter(|&sibling| program[sibling].state.is_live) {
+        if let Some(sibling) = program.sibling(id).filter(|&sibling| program[sibling].state.is_live) {
             partition.join(program[sibling].rank, program[id].rank);
         }
         for index in 0..program.arity(id) {

@@ -13,6 +13,8 @@ mod recent;
 mod strides;
 mod types;
 
+use std::fmt;
+use std::num::NonZeroU32;
 use std::ops::{Deref, Index as IndexOp, IndexMut};
 use std::sync::Arc;
 
@@ -109,11 +111,11 @@ impl Results {
     }
 
     pub fn get(self, index: usize) -> Option<Value> {
-        (index < self.len()).then(|| Value(self.first + index as u32))
+        (index < self.len()).then(|| Value::new(self.first as usize + index))
     }
 
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone {
-        (self.first..self.first + self.count).map(Value)
+        (self.first..self.first + self.count).map(|index| Value::new(index as usize))
     }
 }
 
@@ -184,9 +186,9 @@ impl Default for Ir {
 
 impl Ir {
     /// The region that holds the top-level ops.
-    pub const TOP: RegionId = RegionId(0);
+    pub const TOP: RegionId = RegionId::new(0);
     /// The only block of [`Ir::TOP`].
-    pub const TOP_BLOCK: BlockId = BlockId(0);
+    pub const TOP_BLOCK: BlockId = BlockId::new(0);
 
     /// Adds an empty region as the last one of `parent`.
     pub fn add_region(&mut self, parent: Option<OpId>, traits: RegionTraits) -> RegionId {
@@ -290,16 +292,22 @@ impl Ir {
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident => $arena:ident: $data:ty) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(NonZeroU32);
 
         impl $name {
-            pub(crate) fn new(index: usize) -> Self {
-                Self(index as u32)
+            pub(crate) const fn new(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             pub(crate) fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($name), self.index())
             }
         }
 

@@ -1,13 +1,13 @@
 //! Types, interned for the life of the process so that a handle is a pointer and needs no context.
 
 use std::borrow::Borrow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 /// The vscale at which lane maps are worked out.
@@ -197,7 +197,19 @@ impl Type {
 
     /// A vector, which is 0-D if `dims` is empty.
     pub fn vector(dims: &[Dim], element: Type) -> Self {
-        Type::new(TypeKind::Vector(SmallVec::from_slice(dims), element))
+        // The search for recipes asks for the same few all the time.
+        thread_local!(static RECENT: [Cell<Option<Type>>; 512] = const { [const { Cell::new(None) }; 512] });
+
+        RECENT.with(|recent| {
+            let slot = &recent[FxBuildHasher.hash_one((dims, element)) as usize % recent.len()];
+            slot.get().filter(|known| known.element() == element && known.dims() == dims).unwrap_or_else(
+                || {
+                    let ty = Type::new(TypeKind::Vector(SmallVec::from_slice(dims), element));
+                    slot.set(Some(ty));
+                    ty
+                },
+            )
+        })
     }
 
     /// A vector with no scalable dimension.

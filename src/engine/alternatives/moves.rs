@@ -91,7 +91,7 @@ pub fn replan_webs(extractor: &mut Extractor, roots: &Roots) {
     for &user in roots.live.iter().filter(|&&user| is_plannable(extractor, user)) {
         let is_in_web =
             |&arg: &InstanceId| is_inner(extractor, arg, user) && !roots.is_root(rank(arg) as usize);
-        let sibling = program[user].sibling.filter(|&sibling| is_plannable(extractor, sibling));
+        let sibling = program.sibling(user).filter(|&sibling| is_plannable(extractor, sibling));
         program
             .args(user)
             .filter(is_in_web)

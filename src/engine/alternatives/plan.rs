@@ -261,14 +261,14 @@ fn helpers(extractor: &Extractor, ty: Type, lanes: &[Lane], place: Place) -> Ins
     for id in nearby.map(|&id| program.current(id)) {
         let held = program.lanes(id);
         // Constant lanes are bits alone, so a value of another element type can seem to hold them.
-        if store.signature(held).is_some_and(|held| held & needed != 0)
+        if let Some(shared) = store.signature(held).map(|held| held & needed).filter(|&shared| shared != 0)
             && program[id].is_mapped
             && program.is_free(id)
             && store.ty(held).element() == ty.element()
             && extractor.lane_count(id) <= TABLE_LANES as usize
             && program.is_usable(id, place)
             && helpers.iter().all(|&(_, seen)| seen != id)
-            && let Some(merit) = merit(store, held, ty, lanes)
+            && let Some(merit) = merit(store, held, shared, ty, lanes)
         {
             helpers.push((merit, id));
         }
@@ -278,12 +278,13 @@ fn helpers(extractor: &Extractor, ty: Type, lanes: &[Lane], place: Place) -> Ins
 }
 
 /// How much `held` promises as a holder of `lanes`, if it holds two of them, all that matter, or one in a handy shape.
-fn merit(store: &LaneStore, held: Lanes, ty: Type, lanes: &[Lane]) -> Option<u32> {
+/// Their signatures have the `shared` bits in common.
+fn merit(store: &LaneStore, held: Lanes, shared: u64, ty: Type, lanes: &[Lane]) -> Option<u32> {
     let (splat, own) = ([store.get(held, 0)], store.ty(held));
     let table = store.table(held).unwrap_or(&splat);
     let (mut found, mut missing) = (0, 0);
     for lane in lanes.iter().filter(|&&lane| lane != Lane::POISON).take(MAX_SAMPLE) {
-        *(if table.contains(lane) { &mut found } else { &mut missing }) += 1;
+        *(if lane.bit() & shared != 0 && table.contains(lane) { &mut found } else { &mut missing }) += 1;
     }
     let suits = u32::from(own == ty) + u32::from(own.rank() == ty.rank());
     (found > 1 || found > 0 && (missing == 0 || own.rank() <= 1 || own.rank() == ty.rank()))

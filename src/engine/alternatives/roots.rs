@@ -38,7 +38,7 @@ impl Roots {
         {
             let own = &mut uses[rank];
             own.is_root = program[user].state.uses > own.inner;
-            shares_moves |= !own.is_root && own.inner > 1 || program[user].sibling.is_some();
+            shares_moves |= !own.is_root && own.inner > 1 || program.sibling(user).is_some();
             let is_large = extractor.lane_count(user) > LANES_PER_OP;
             for arg in program.args(user).filter(|&arg| is_inner(extractor, arg, user)) {
                 uses[program[arg].rank as usize].inner += 1;

@@ -1,9 +1,9 @@
 //! Keeps a program and its e-graph in step: every op that it makes is an e-node first.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use egg::Id;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
 use super::log::{Alternative, Change, Log};
@@ -23,6 +23,7 @@ const WINDOW_NODES: usize = 4096;
 /// add up to this. Rules look far back through moves and writes, and not through other ops.
 const CONTEXT: u32 = 18;
 const LEVEL: u32 = 9;
+const SMALL_TABLE: usize = 64;
 
 pub struct Extractor<'a> {
     pub program: Program<'a>,
@@ -38,8 +39,10 @@ pub struct Extractor<'a> {
     pub commits: usize,
     /// The instances of this window that have e-nodes.
     window: Vec<(InstanceId, Id)>,
-    /// Those of earlier windows that their lanes do not identify, by the hash of their e-nodes.
-    earlier: FxHashMap<u64, InstanceId>,
+    /// Those that have no e-node here and that their lanes do not identify, by the hash that it would have.
+    without_node: FxHashMap<u64, InstanceId>,
+    /// The computations of this window that have needed no e-node, if a picture is to show them.
+    undrawn: Vec<InstanceId>,
     /// The lanes of large moves, which the store cannot intern, so that equal moves still get equal ones.
     large: FxHashMap<(Head, u32, [Lanes; 2]), Option<Lanes>>,
     /// Those of `recent` and `window` when the open transaction began.
@@ -54,7 +57,7 @@ impl<'a> Extractor<'a> {
         prices: &'a Prices<'a>,
         options: Options<'a>,
     ) -> Self {
-        let (transaction, log, recent, window, earlier, large, lengths) = Default::default();
+        let (transaction, log, recent, window, without_node, undrawn, large, lengths) = Default::default();
         Extractor {
             program,
             graph,
@@ -66,7 +69,8 @@ impl<'a> Extractor<'a> {
             recent,
             commits: 0,
             window,
-            earlier,
+            without_node,
+            undrawn,
             large,
             lengths,
         }
@@ -78,7 +82,11 @@ impl<'a> Extractor<'a> {
         self.graph.begin_pass();
         self.recent.clear();
         self.window.clear();
-        (self.earlier, self.large) = Default::default();
+        self.undrawn.clear();
+        // Clearing a large table for each of many small islands would take long.
+        self.without_node.clear();
+        self.without_node.shrink_to(SMALL_TABLE);
+        self.large = FxHashMap::default();
         self.commits = 0;
     }
 
@@ -92,8 +100,7 @@ impl<'a> Extractor<'a> {
             self.take_picture();
             for (id, _) in std::mem::take(&mut self.window) {
                 if self.program[id].state.is_live && !self.store().is_interned(self.program.lanes(id)) {
-                    let (Instance { head, tag, .. }, args) = (&self.program[id], self.args(id));
-                    self.earlier.insert(FxBuildHasher.hash_one((head, tag, self.sorted(*head, &args))), id);
+                    self.offer_without_node(id, &self.args(id));
                 }
             }
             self.graph.clear();
@@ -118,7 +125,7 @@ impl<'a> Extractor<'a> {
 
     #[inline]
     pub fn args(&self, id: InstanceId) -> InstanceIds {
-        let mut args = InstanceIds::new();
+        let mut args = InstanceIds::with_capacity(self.program.arity(id));
         self.program.args(id).for_each(|arg| args.push(arg));
         args
     }
@@ -231,30 +238,41 @@ impl<'a> Extractor<'a> {
         &self.window
     }
 
-    /// An instance of `head` over `args` from an earlier window, that an op at `place` can use for free.
-    pub fn earlier_twin(
+    /// Lets later ops find `id`, which has these `args`, although the e-graph does not hold it.
+    pub fn offer_without_node(&mut self, id: InstanceId, args: &[InstanceId]) {
+        let Instance { head, tag, .. } = self.program[id];
+        self.without_node.insert(self.node_hash(head, tag, args), id);
+    }
+
+    /// Such an instance of `head` over `args`, that an op at `place` can use for free.
+    pub fn twin_without_node(
         &self,
         head: Head,
         tag: u32,
         args: &[InstanceId],
         place: Place,
     ) -> Option<InstanceId> {
-        if self.earlier.is_empty() {
+        if self.without_node.is_empty() {
             return None;
         }
-        let args = self.sorted(head, args);
-        let twin = *self.earlier.get(&FxBuildHasher.hash_one((head, tag, &args)))?;
+        let twin = *self.without_node.get(&self.node_hash(head, tag, args))?;
         let is_same = (self.program[twin].head, self.program[twin].tag) == (head, tag)
-            && self.sorted(head, &self.args(twin)) == args;
+            && self.operand_lanes(head, &self.args(twin)).eq(self.operand_lanes(head, args));
         (is_same && self.program.is_free(twin) && self.program.is_usable(twin, place)).then_some(twin)
     }
 
-    fn sorted(&self, head: Head, args: &[InstanceId]) -> SmallVec<[Lanes; 4]> {
-        let mut lanes: SmallVec<[Lanes; 4]> = args.iter().map(|&arg| self.program.lanes(arg)).collect();
-        if self.graph.heads()[head].commutes() {
-            lanes.sort_unstable();
-        }
-        lanes
+    fn node_hash(&self, head: Head, tag: u32, args: &[InstanceId]) -> u64 {
+        let mut hasher = FxHasher::default();
+        (head, tag).hash(&mut hasher);
+        self.operand_lanes(head, args).for_each(|lanes| lanes.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    /// In one order, whichever way they commute.
+    fn operand_lanes(&self, head: Head, args: &[InstanceId]) -> impl Iterator<Item = Lanes> {
+        let lanes = |at: usize| self.program.lanes(args[at]);
+        let swaps = self.graph.heads()[head].commutes() && lanes(0) > lanes(1);
+        (0..args.len()).map(move |at| lanes(at ^ usize::from(swaps)))
     }
 
     /// An instance with these lanes for an op at `place`: a free one, or a dead computation that is this very op, so that
@@ -281,12 +299,12 @@ impl<'a> Extractor<'a> {
             let node = (composed.is_none() || !self.is_too_wide(head))
                 .then(|| self.add_node(head, tag, args, composed));
             let twin = node.and_then(|node| self.reusable(self.graph.lanes(node), head, args, place));
-            twin.or_else(|| self.earlier_twin(head, tag, args, place)).unwrap_or_else(|| {
+            twin.or_else(|| self.twin_without_node(head, tag, args, place)).unwrap_or_else(|| {
                 let id = self.push(head, tag, args, at);
                 self.list(id, node, composed);
                 if self.head(id).op == Op::Deinterleave {
                     let sibling = self.push(head, 1 - tag, args, at);
-                    (self.program[id].sibling, self.program[sibling].sibling) = (Some(sibling), Some(id));
+                    self.program.pair_last_two();
                     self.list_unused(sibling);
                 }
                 id
@@ -425,13 +443,18 @@ impl<'a> Extractor<'a> {
             .map(|&root| format!("its result cannot stand for a {}", self.head(root).op.name()))
     }
 
+    pub fn draw_later(&mut self, id: InstanceId) {
+        self.undrawn.extend(self.options.pictures.then_some(id));
+    }
+
     /// Keeps a picture of the e-graph as it is, if those are asked for.
     pub fn take_picture(&mut self) {
         if self.options.pictures {
+            std::mem::take(&mut self.undrawn).into_iter().for_each(|id| _ = self.class_of(id));
             let mut picture = Picture::of(self.graph);
             // A value from outside always counts as live, so its users decide.
             let program = &self.program;
-            let is_kept = |id: InstanceId| program[id].state.is_live && program[id].kind != Kind::Outside;
+            let is_kept = |id: InstanceId| program[id].is_live_inside();
             let mut used = FxHashSet::default();
             for &(id, _) in &self.window {
                 used.extend(program.args(id).filter(|_| is_kept(id)));

@@ -10,7 +10,7 @@ use super::extractor::Extractor;
 use super::members;
 use crate::engine::bug::Bug;
 use crate::engine::graph::{Reason, Rewriter};
-use crate::engine::lanes::{LISTED_LANES, Lanes};
+use crate::engine::lanes::{LISTED_LANES, LaneStore, Lanes};
 use crate::engine::options::{RECIPE, SAME_LANES, SAME_OP};
 use crate::engine::program::{Instance, InstanceId, Reach};
 use crate::ir::{Op, Type};
@@ -56,8 +56,7 @@ fn close_window(extractor: &mut Extractor, undecided: &mut Vec<(InstanceId, Id)>
 
 /// Returns the e-node of `id`, unless there is nothing to choose.
 fn load_one(extractor: &mut Extractor, rewriter: &mut Rewriter, id: InstanceId) -> Result<Option<Id>, Bug> {
-    let (Instance { head, tag, place, is_annotated, sibling, .. }, args) =
-        (extractor.program[id], extractor.args(id));
+    let (Instance { head, tag, place, is_annotated, .. }, args) = (extractor.program[id], extractor.args(id));
     for &arg in &args {
         if extractor.program.known_lanes(arg).is_none() {
             let Instance { head, is_literal, .. } = extractor.program[arg];
@@ -70,7 +69,8 @@ fn load_one(extractor: &mut Extractor, rewriter: &mut Rewriter, id: InstanceId) 
         extractor.list(id, None, None);
         return Ok(None);
     }
-    if let Some(sibling) = sibling.filter(|&sibling| extractor.program.known_lanes(sibling).is_none())
+    if let Some(sibling) = extractor.program.sibling(id)
+        && extractor.program.known_lanes(sibling).is_none()
         && !extractor.program[sibling].state.is_live
     {
         extractor.list_unused(sibling);
@@ -85,10 +85,21 @@ fn load_one(extractor: &mut Extractor, rewriter: &mut Rewriter, id: InstanceId) 
         extractor.list(id, None, composed);
         return Ok(None);
     }
+    if composed.is_none() && is_inert(extractor, id, &args) {
+        if !extractor
+            .twin_without_node(head, tag, &args, place)
+            .is_some_and(|twin| merge(extractor, id, twin))
+        {
+            extractor.list(id, None, None);
+            extractor.offer_without_node(id, &args);
+            extractor.draw_later(id);
+        }
+        return Ok(None);
+    }
     let node = extractor.add_node(head, tag, &args, composed);
     let twin = extractor.program.available(extractor.graph.lanes(node), place);
     if twin
-        .or_else(|| extractor.earlier_twin(head, tag, &args, place))
+        .or_else(|| extractor.twin_without_node(head, tag, &args, place))
         .is_some_and(|twin| merge(extractor, id, twin))
     {
         return Ok(None);
@@ -101,14 +112,6 @@ fn load_one(extractor: &mut Extractor, rewriter: &mut Rewriter, id: InstanceId) 
 /// Whether `id` is a move for which recipes will find all that a rule could.
 fn is_plain(extractor: &Extractor, id: InstanceId, args: &[InstanceId], lanes: Lanes) -> bool {
     let (options, store) = (&extractor.options, extractor.store());
-    let says_nothing = |&arg: &InstanceId| {
-        let op = if extractor.program[arg].is_mapped { &Op::Opaque } else { &extractor.head(arg).op };
-        !(options.is_telling)(op, extractor.ty(id))
-    };
-    let varies = || match store.table(lanes) {
-        Some(table) => table.iter().any(|lane| lane.source().is_some()),
-        None => store.splat_lane(lanes).is_none_or(|lane| lane.source().is_some()),
-    };
     // Of the moves too large to list, the rules know only those that keep a vector whole.
     let is_patch = || {
         matches!(extractor.head(id).op, Op::Insert(_) | Op::InsertSlice(_) | Op::Shuffle(_))
@@ -120,8 +123,37 @@ fn is_plain(extractor: &Extractor, id: InstanceId, args: &[InstanceId], lanes: L
         && extractor.head(id).has_map
         && (extractor.lane_count(id) <= LISTED_LANES as usize || is_patch())
         && !extractor.ty(id).is_scalable()
-        && args.iter().all(says_nothing)
-        && varies()
+        && !has_telling_operand(extractor, id, args)
+        && varies(store, lanes)
+}
+
+/// Whether `id` is a computation that no rule can match, so that it has at most a twin.
+fn is_inert(extractor: &Extractor, id: InstanceId, args: &[InstanceId]) -> bool {
+    let (head, store, lanes) = (extractor.head(id), extractor.store(), |&arg| extractor.program.lanes(arg));
+    let are_splats = || {
+        head.operands.iter().any(|ty| ty.is_vector())
+            && args.iter().all(|arg| store.splat_lane(lanes(arg)).is_some())
+    };
+    !(args.is_empty() || head.op.is_move())
+        && !has_telling_operand(extractor, id, args)
+        && args.iter().all(|arg| varies(store, lanes(arg)))
+        && !are_splats()
+}
+
+fn has_telling_operand(extractor: &Extractor, id: InstanceId, args: &[InstanceId]) -> bool {
+    let root = extractor.head(id);
+    args.iter().any(|&arg| {
+        let op = if extractor.program[arg].is_mapped { &Op::Opaque } else { &extractor.head(arg).op };
+        (extractor.options.is_telling)(&root.op, root.ty, op)
+    })
+}
+
+/// Whether some lane may be neither constant nor poison.
+fn varies(store: &LaneStore, lanes: Lanes) -> bool {
+    match store.table(lanes) {
+        Some(table) => table.iter().any(|lane| lane.source().is_some()),
+        None => store.splat_lane(lanes).is_none_or(|lane| lane.source().is_some()),
+    }
 }
 
 /// Replaces `id` by an equal instance in scope, unless the user has ruled that out.

@@ -49,11 +49,14 @@ impl Lane {
     pub fn index(self) -> u32 {
         self.0 as u32
     }
+
+    /// Its part of a [`signature`].
+    pub fn bit(self) -> u64 {
+        1u64.rotate_left(((self.0 >> 32) as u32).wrapping_mul(23).wrapping_add(self.index()))
+    }
 }
 
 /// A bit for each lane that is not poison. Two lists share no lane if their signatures share no bit.
 pub fn signature(lanes: &[Lane]) -> u64 {
-    let bit =
-        |lane: &Lane| 1u64.rotate_left(((lane.0 >> 32) as u32).wrapping_mul(23).wrapping_add(lane.index()));
-    lanes.iter().filter(|&&lane| lane != Lane::POISON).fold(0, |bits, lane| bits | bit(lane))
+    lanes.iter().filter(|&&lane| lane != Lane::POISON).fold(0, |bits, lane| bits | lane.bit())
 }

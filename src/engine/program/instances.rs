@@ -50,8 +50,8 @@ pub struct Instance {
     pub is_list: bool,
     /// Whether it carries attributes, so that it is neither merged nor looked through.
     pub is_annotated: bool,
-    /// The other result of a deinterleave, with which it shares one op.
-    pub sibling: Option<InstanceId>,
+    /// How far away the other result of its deinterleave is, or 0.
+    to_sibling: i8,
     /// Its place in the last list that [`Program::live`] gave.
     pub rank: u32,
     lanes: Option<Lanes>,
@@ -61,6 +61,8 @@ pub struct Instance {
     first_arg: u32,
     arity: u32,
 }
+
+const _: () = assert!(size_of::<Instance>() <= 80);
 
 /// What a transaction can change in an instance.
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +104,7 @@ impl Instance {
             is_literal: data.op.is_literal(),
             is_list: matches!(data.op, Op::FromElements),
             is_annotated: false,
-            sibling: None,
+            to_sibling: 0,
             rank: Self::UNRANKED,
             lanes: None,
             pass: 0,
@@ -110,6 +112,11 @@ impl Instance {
             first_arg: 0,
             arity: 0,
         }
+    }
+
+    /// Whether it is live and part of the island.
+    pub fn is_live_inside(&self) -> bool {
+        self.state.is_live && self.kind != Kind::Outside
     }
 }
 
@@ -205,6 +212,20 @@ impl<'a> Program<'a> {
         self.current(self.args[self[id].first_arg as usize + index])
     }
 
+    /// The other result of a deinterleave, with which it shares one op.
+    #[inline]
+    pub fn sibling(&self, id: InstanceId) -> Option<InstanceId> {
+        let distance = isize::from(self[id].to_sibling);
+        (distance != 0).then(|| InstanceId::new(id.index().wrapping_add_signed(distance)))
+    }
+
+    /// Makes siblings of the last two instances.
+    pub fn pair_last_two(&mut self) {
+        if let [.., first, second] = &mut self.instances[..] {
+            (first.to_sibling, second.to_sibling) = (1, -1);
+        }
+    }
+
     /// Starts a pass over an island: all lanes and lists are forgotten.
     pub fn begin_pass(&mut self) {
         self.pass += 1;
@@ -244,7 +265,7 @@ impl<'a> Program<'a> {
     /// Whether using `id` costs nothing.
     #[inline]
     pub fn is_free(&self, id: InstanceId) -> bool {
-        let Instance { state, sibling, .. } = self[id];
+        let (state, sibling) = (self[id].state, self.sibling(id));
         state.replacement.is_none()
             && (state.is_live || sibling.is_some_and(|other| self[other].state.is_live))
     }
@@ -289,11 +310,12 @@ impl<'a> Program<'a> {
             let instance = &mut self[id];
             instance.rank = Instance::UNRANKED;
             has_new |= instance.state.is_live && instance.kind == Kind::New;
-            instance.state.is_live && instance.kind != Kind::Outside
+            instance.is_live_inside()
         });
         let key = |&id: &InstanceId| (self[id].place.key(), self[id].kind == Kind::Input);
         if !sorted.is_sorted_by_key(key) {
-            sorted.sort_by_cached_key(key);
+            // The list is a few sorted runs, which this sort merges.
+            sorted.sort_by_key(key);
         }
         if !has_new {
             (0..).zip(&sorted).for_each(|(rank, &id)| self[id].rank = rank);
@@ -328,7 +350,7 @@ impl<'a> Program<'a> {
         for (rank, &id) in (0..ordered.len() as u32).zip(ordered).rev() {
             self[id].rank = rank;
             if self[id].kind == Kind::New {
-                for result in [id].into_iter().chain(self[id].sibling) {
+                for result in [id].into_iter().chain(self.sibling(id)) {
                     self[result].place.turn = rank + 1;
                 }
             }

@@ -144,7 +144,8 @@ impl Transaction {
         self.change(program, id).is_live = is_live;
         let (instance, is_here) = (&program[id], self.is_here(program, id));
         let total = if is_live { &mut self.added } else { &mut self.removed };
-        if !instance.is_literal && !instance.sibling.is_some_and(|sibling| program[sibling].state.is_live) {
+        if !instance.is_literal && !program.sibling(id).is_some_and(|sibling| program[sibling].state.is_live)
+        {
             let bits =
                 (LOOP_WEIGHT_BITS * program.order.loop_depth(instance.place.block)).min(MAX_WEIGHT_BITS);
             total.size += if instance.is_list { program.arity(id) } else { 1 };

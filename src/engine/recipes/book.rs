@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::goal::{Goal, Pick};
-use super::search::{Budget, Part, Plan, Search};
+use super::search::{Budget, Part, Plan, Scratch, Search};
 use crate::engine::heads::{Head, Heads};
 use crate::engine::lanes::LISTED_LANES;
 use crate::engine::target::{Cost, Prices};
@@ -61,6 +61,7 @@ pub struct RecipeBook {
     holders: Vec<Type>,
     picks: Vec<Pick>,
     steps: Vec<Step>,
+    scratch: Scratch,
     /// How many searches for goals too long to remember have run out of fuel.
     pub cut_short: usize,
 }
@@ -80,13 +81,23 @@ impl RecipeBook {
     ) -> Option<Recipe> {
         // The search counts literals, for a little each.
         let slack = Cost::percent(9);
-        if floor(goal, holders, prices) > budget.limit + slack {
+        let floor = floor(goal, holders, prices);
+        if floor > budget.limit + slack {
             return None;
         }
+        let mut search_within = |book: &mut Self, budget| {
+            let mut search = Search::new(prices, std::mem::take(&mut book.scratch));
+            let recipe =
+                search.run(goal, holders, budget).map(|plan| book.write(&mut search, plan, holders, heads));
+            let is_cut_short = search.is_exhausted();
+            book.scratch = search.into_scratch();
+            (recipe, is_cut_short)
+        };
         if goal.picks.len() > LISTED_LANES as usize {
-            let budget = Budget { limit: budget.limit + slack, ..budget };
-            let (recipe, is_cut_short) = self.search(goal, holders, budget, heads, prices);
+            let (recipe, is_cut_short) =
+                search_within(self, Budget { limit: budget.limit + slack, ..budget });
             self.cut_short += usize::from(is_cut_short);
+            self.scratch = Scratch::default();
             return recipe;
         }
         let hash = FxBuildHasher.hash_one((goal.ty, holders, goal.picks));
@@ -113,8 +124,10 @@ impl RecipeBook {
                 .count();
         while self.pages[page].recipe.is_none() && self.pages[page].tiers < needed {
             let (limit, lanes) = (limit_of(self.pages[page].tiers), goal.picks.len());
-            let budget = Budget { limit, ops: lanes, dense_lanes: lanes };
-            self.pages[page].recipe = self.search(goal, holders, budget, heads, prices).0;
+            if floor < limit {
+                self.pages[page].recipe =
+                    search_within(self, Budget { limit, ops: lanes, dense_lanes: lanes }).0;
+            }
             self.pages[page].tiers += 1;
         }
         self.pages[page].recipe.filter(|_| self.pages[page].tiers <= needed)
@@ -129,22 +142,8 @@ impl RecipeBook {
         self.picks.len() + 8 * self.steps.len()
     }
 
-    fn search(
-        &mut self,
-        goal: Goal,
-        holders: &[Type],
-        budget: Budget,
-        heads: &mut Heads,
-        prices: &Prices,
-    ) -> (Option<Recipe>, bool) {
-        let mut search = Search::new(prices);
-        let plan = search.run(goal, holders, budget);
-        let is_cut_short = search.is_exhausted();
-        (plan.map(|plan| self.write(search, plan, holders, heads)), is_cut_short)
-    }
-
     /// Keeps the steps that `plan` needs, each right before its first user.
-    fn write(&mut self, mut search: Search, plan: Plan, holders: &[Type], heads: &mut Heads) -> Recipe {
+    fn write(&mut self, search: &mut Search, plan: Plan, holders: &[Type], heads: &mut Heads) -> Recipe {
         let first = self.steps.len();
         let mut numbers: SmallVec<[Option<u32>; 32]> = smallvec::smallvec![None; search.steps.len()];
         let renumbered = |part: Part, numbers: &[Option<u32>]| match part {

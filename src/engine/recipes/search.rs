@@ -63,6 +63,13 @@ pub struct Search<'a> {
     is_llvm_typed: bool,
 }
 
+/// The memory of a search, for the next to use.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    holders: Vec<Plan>,
+    steps: Vec<Draft>,
+}
+
 /// The cheapest plan so far, and what a new one has to beat.
 pub(super) struct Best {
     pub plan: Option<Plan>,
@@ -90,15 +97,12 @@ pub(super) enum Purpose {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(prices: &'a Prices<'a>) -> Self {
-        Search {
-            prices,
-            holders: Vec::with_capacity(16),
-            steps: Vec::with_capacity(16),
-            dense_lanes: 0,
-            fuel: 0,
-            is_llvm_typed: true,
-        }
+    pub fn new(prices: &'a Prices<'a>, Scratch { holders, steps }: Scratch) -> Self {
+        Search { prices, holders, steps, dense_lanes: 0, fuel: 0, is_llvm_typed: true }
+    }
+
+    pub fn into_scratch(self) -> Scratch {
+        Scratch { holders: self.holders, steps: self.steps }
     }
 
     /// The cheapest plan that the search finds for `goal`, over holders of these types.
@@ -114,7 +118,7 @@ impl<'a> Search<'a> {
         self.solve_for(goal, budget.limit, Purpose::Result)
     }
 
-    /// Whether the last run stopped short for goal of fuel.
+    /// Whether the last run stopped short for lack of fuel.
     pub fn is_exhausted(&self) -> bool {
         self.fuel == 0
     }

@@ -72,7 +72,7 @@ impl Firing {
     pub fn all(canonicalizer: &Canonicalizer, module: &Module) -> Result<Vec<Firing>, Error> {
         module.verify()?;
         let run = |options| {
-            let options = Options { pictures: true, is_telling: |_, _| true, ..options };
+            let options = Options { pictures: true, is_telling: |_, _, _| true, ..options };
             engine::run(module.clone().ir_mut(), &options, &Memory::default())
         };
         let outcome = canonicalizer.options(&Generic).and_then(run);
