@@ -1,5 +1,6 @@
 //! The rewrite rules, a file for each topic. `README.md` in this folder says how to write a sound one.
 
+mod addresses;
 mod bitcasts;
 mod bounds;
 mod casts;
@@ -48,6 +49,7 @@ pub fn all() -> impl Iterator<Item = Rule> {
         transfers::RULES,
         memory::RULES,
         tensors::RULES,
+        addresses::RULES,
     ];
     topics.into_iter().flatten().copied()
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::{Expr, Term};
 use crate::fold;
-use crate::ir::{Bits, Constant, Flags, Function, Lanewise, MemoryKind, Op, Type, TypeKind};
+use crate::ir::{Bits, Constant, Flags, Function, Lanewise, MemoryKind, Op, Type};
 use crate::ops::{self, Meaning};
 
 /// The function of an elementwise op.
@@ -108,19 +108,10 @@ pub fn replace_if_valid(term: Term, op: Op, operands: &[Term]) -> Option<Expr> {
 
 /// Whether `op` finds the same bits whether it is lowered to one vector access or lane by lane.
 ///
-/// A vector packs its lanes, while a memref pads each element to a power of two of bytes. So for `i1`, `i4`
-/// or `i24` it matters which op is used, and whether it has a mask.
+/// For `i1`, `i4` or `i24` it matters which op is used, and whether it has a mask.
 pub fn has_one_memory_image(op: Term) -> bool {
     let Some(base) = op.args().find_map(|arg| arg.ty().memory()) else { return true };
-    let bits = match *base.element.kind() {
-        _ if base.kind == MemoryKind::Tensor => return true,
-        TypeKind::Vector(..) => return true,
-        TypeKind::Int(bits, _) => bits,
-        TypeKind::Float(format) => format.width(),
-        TypeKind::Index => op.data_layout().index_bits,
-        _ => return false,
-    };
-    bits >= 8 && bits.is_power_of_two()
+    base.kind == MemoryKind::Tensor || base.element.is_vector() || base.packs_like_a_vector(op.data_layout())
 }
 
 /// The op inside a `vector.mask` and the number of operands before its own; any other op as it is.

@@ -214,16 +214,17 @@ impl Canonicalizer {
 
     /// Runs the engine once, and returns whether that may have changed `module`.
     fn fold(&self, module: &mut Module, report: &mut Report) -> Result<bool, Error> {
-        let outcome = self
-            .options(&*self.target)
-            .and_then(|options| engine::run(module.ir_mut(), &options, &self.memory));
+        let outcome = self.options(&*self.target).and_then(|options| {
+            let (ir, spelling) = module.ir_and_spelling();
+            engine::run(ir, &Options { spelling: &spelling, ..options }, &self.memory)
+        });
         let outcome = outcome.map_err(|bug| Error::Bug {
             message: bug.to_string(),
             span: bug.op.and_then(|op| module.span(op)),
         })?;
         let is_changed = outcome.has_changed;
         if report.rounds == 0 {
-            report.before = outcome.before;
+            report.before = outcome.before.unwrap_or_default();
             report.dot = self.dot.then(|| report::dot(module, &outcome.pictures, self.dot_value.as_deref()));
         }
         report.after = outcome.after;

@@ -30,13 +30,14 @@ pub use canonicalizer::Canonicalizer;
 pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleInfo, RuleKind, Spirv, Target, Term};
 pub use error::{Error, Span};
 pub use ir::{
-    Access, Bits, BlockId, Combiner, Constant, Contraction, Dim, Flags, FloatFormat, Function, Index, Ints,
-    Lanewise, Masked, Memory, MemoryKind, Op, OpId, Position, Signedness, Transfer, Type, TypeKind, Value,
+    Access, AffineKind, AffineMap, Bits, BlockId, Combiner, Constant, Contraction, Dim, Flags, FloatFormat,
+    Function, Index, Ints, Lanewise, Masked, Memory, MemoryKind, Op, OpId, Position, Signedness, Transfer,
+    Type, TypeKind, Value,
 };
 pub use module::{BlockRef, Builder, Module, OpRef};
 pub use ops::TypeError;
 pub use options::{OptionError, OptionInfo, OptionKind};
-pub use report::{Alternative, Explanation, Report};
+pub use report::{Alternative, Explanation, KeptLoop, Report};
 #[cfg(feature = "spirv")]
 pub use spirv::{SpirvError, canonicalize_spirv, verify_spirv};
 pub use text::{text_of, without_comments};

@@ -1,13 +1,14 @@
 // A symbol of affine.apply may be any index but a dimension, also by way of another affine.apply.
+// The products keep these from being folded.
 func.func @no_dimension(%m: memref<?xindex>, %n: index) {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index
   affine.for %i = 0 to 8 {
     %direct = arith.addi %i, %zero : index
-    %a = affine.apply affine_map<()[s] -> (s * 2)>()[%direct]
+    %a = affine.apply affine_map<()[s] -> (s * s)>()[%direct]
     %indirect = arith.muli %i, %one : index
     %b = affine.apply affine_map<(d) -> (d + 1)>(%indirect)
-    %c = affine.apply affine_map<(d)[s] -> (d + s)>(%a)[%b]
+    %c = affine.apply affine_map<(d)[s] -> (d * s)>(%a)[%b]
     memref.store %c, %m[%n] : memref<?xindex>
   }
   return

@@ -15,7 +15,7 @@ func.func @region_after_the_use(%n: index, %c: i1) {
 }
 func.func @argument_of_a_block(%n: index, %c: i1) {
   %z = arith.constant 0 : index
-  cf.br ^first(%n : index)
+  cf.cond_br %c, ^first(%n : index), ^first(%z : index)
 ^second:
   scf.for %x = %z to %n step %n {
     %s = arith.subi %x, %y : index

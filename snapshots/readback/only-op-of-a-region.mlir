@@ -7,6 +7,10 @@ gpu.module @kernels {
 }
 func.func @f(%i: index, %c: i1) {
   scf.index_switch %i
+  case 0 {
+    vector.print %i : index
+    scf.yield
+  }
   default {
     %dead = arith.constant 1 : i32
   }

@@ -17,7 +17,7 @@ func.func @f(%v: vector<2xf32>, %x: f32, %c: i1, %n: index) -> (f32, f32) {
       scf.yield %t : f32
     }
     scf.execute_region {
-      cf.br ^next(%sum : f32)
+      cf.cond_br %c, ^next(%sum : f32), ^next(%x : f32)
     ^next(%shown: f32):
       vector.print %shown : f32
       scf.yield

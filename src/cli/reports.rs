@@ -47,6 +47,7 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
                 "{name}:{line}:{column}: note: {explanation}\n    {source}\n    rules: {rules}"
             );
         }
+        report.kept_loops.iter().for_each(|kept| _ = writeln!(out, "{name}: note: {kept}"));
         let (module, next) = rest.split_at(*length);
         (rest, above) = (next, above + module.matches('\n').count());
     }
@@ -56,7 +57,16 @@ fn explanations(name: &str, text: &str, reports: &[(usize, Report)]) -> String {
 fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r Report>) -> String {
     let mut total = Report::default();
     reports.for_each(|report| total.include(report));
-    let Report { before, after, rounds, budgets_reached: budgets, rules_fired: fired, phases, .. } = total;
+    let Report {
+        before,
+        after,
+        rounds,
+        budgets_reached: budgets,
+        rules_fired: fired,
+        phases,
+        kept_loops,
+        ..
+    } = total;
     let (ops, moves) = ((before.ops, after.ops), (before.moves, after.moves));
     if format == StatsFormat::Json {
         let seconds: BTreeMap<_, _> =
@@ -68,6 +78,7 @@ fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r 
             "rounds": rounds,
             "budgets_reached": budgets,
             "rules_fired": fired,
+            "kept_loops": kept_loops.iter().map(|it| (&it.header, it.reason)).collect::<BTreeMap<_, _>>(),
             "seconds": seconds,
         });
         return format!("{json}\n");
@@ -75,6 +86,7 @@ fn stats<'r>(name: &str, format: StatsFormat, reports: impl Iterator<Item = &'r 
     let mut out = format!("{name}\n  ops    {} -> {}\n  moves  {} -> {}\n", ops.0, ops.1, moves.0, moves.1);
     _ = writeln!(out, "  rounds {rounds}, budgets reached {budgets}\n  rules fired");
     fired.iter().for_each(|(rule, times)| _ = writeln!(out, "    {times:>9}  {rule}"));
+    kept_loops.iter().for_each(|kept| _ = writeln!(out, "  {kept}"));
     out += "  time\n";
     phases
         .iter()

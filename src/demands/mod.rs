@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::affine::{Standing, Standings};
 use crate::error::Error;
-use crate::ir::{Constant, Def, Ir, Op, OpId, Order, Value};
+use crate::ir::{Constant, Def, Ir, Op, OpId, Order, Origin, Value};
 use crate::module::Module;
 
 /// Calls `fold` on `module`, so that each demand that the module meets is met afterwards too.
@@ -91,7 +91,7 @@ impl Demands {
         let (ir, mut standings) = (module.ir(), Standings::new(module));
         let mut found = Demands { by_op: FxHashMap::default(), users: Vec::new() };
         for &op in ir.blocks.iter().flat_map(|block| &block.ops) {
-            if !matches!(*ir[op].op, Op::Opaque) || ir[op].operands.is_empty() {
+            if !has_own_text(ir, op) || ir[op].operands.is_empty() {
                 continue;
             }
             let mut demands = table::demands(module, op, &mut standings);
@@ -106,7 +106,7 @@ impl Demands {
 
     fn of(&self, ir: &Ir, op: OpId) -> impl Iterator<Item = (Unmet, &Demand)> + use<'_> {
         let input = ir.input_op(op);
-        let demands = matches!(*ir[op].op, Op::Opaque).then(|| self.by_op.get(&input)).flatten();
+        let demands = has_own_text(ir, op).then(|| self.by_op.get(&input)).flatten();
         demands.into_iter().flatten().enumerate().map(move |(at, demand)| ((input, at), demand))
     }
 
@@ -126,9 +126,9 @@ impl Demands {
             for (key, demand) in self.of(ir, user) {
                 if remedy == Remedy::Everything || unmet.binary_search(&key).is_ok() {
                     values.extend(demand.operands().map(|operand| ir[user].operands[operand]));
-                    let mut around = holder(ir, user);
+                    let mut around = ir.holder(user);
                     while let Some(op) = around.filter(|&op| holders.insert(op)) {
-                        around = holder(ir, op);
+                        around = ir.holder(op);
                     }
                 }
             }
@@ -137,7 +137,7 @@ impl Demands {
         let mut seen = FxHashSet::default();
         while let Some(value) = values.pop() {
             match ir[value].def {
-                // The arguments of a loop stay unknown while it is not unrolled.
+                // The arguments of a block stay unknown while the op around it stays as it is.
                 Def::Argument(block) => {
                     ir[ir[block].region].parent.into_iter().for_each(|op| ir[op].kept = true)
                 }
@@ -177,15 +177,18 @@ impl Demand {
             Condition::NoDimension => standings.of(value, user) != Standing::Dimension,
             Condition::Invariant => {
                 ir.definer(value).is_some_and(|op| matches!(*op.op, Op::Constant(_)))
-                    || [user].into_iter().chain(holder(ir, user)).all(|op| ir[op].block != ir.home(value))
+                    || [user].into_iter().chain(ir.holder(user)).all(|op| ir[op].block != ir.home(value))
             }
         }
     }
 }
 
-/// The op whose region holds `op`.
-fn holder(ir: &Ir, op: OpId) -> Option<OpId> {
-    ir[ir[ir[op].block].region].parent
+/// Whether `op` is written as it was read. A new `affine.apply` has no symbols, and so no demand.
+fn has_own_text(ir: &Ir, op: OpId) -> bool {
+    match *ir[op].op {
+        Op::Affine(..) => !matches!(ir[op].origin, Origin::Replaces(_)),
+        ref op => *op == Op::Opaque,
+    }
 }
 
 /// Other dialects have constants too, such as `index.constant`, and none of them has an operand.

@@ -117,7 +117,9 @@ fn absent_value(user: &User) -> Option<Vec<Demand>> {
 
 /// A symbol of `affine.apply` may be any `index` but a dimension.
 fn applied_symbols(user: &User) -> Option<Vec<Demand>> {
-    let symbols = map_dimensions(&user.text())?..user.operands();
+    // A module that was built prints a modelled map with dimensions alone.
+    let text = Some(user.text()).filter(|text| text != "affine.apply");
+    let symbols = text.map_or(Some(user.operands()), |text| map_dimensions(&text))?..user.operands();
     Some(on(symbols.filter(|&operand| user.may_change(operand)), Condition::NoDimension))
 }
 
@@ -128,7 +130,11 @@ fn subscripts(module: &Module, op: OpId, standings: &mut Standings) -> Vec<Deman
         let standing = standings.of(module.ir()[op].operands[operand], op);
         (standing > Standing::Neither).then_some(Demand { operand, condition: Condition::Affine(standing) })
     };
-    (0..user.operands()).filter(|&operand| user.may_change(operand)).filter_map(demand).collect()
+    // What a loop carries is no subscript.
+    (0..module.ir().own_operands(op).len())
+        .filter(|&operand| user.may_change(operand))
+        .filter_map(demand)
+        .collect()
 }
 
 /// An op in custom or generic form.
@@ -146,9 +152,10 @@ impl User<'_> {
     fn may_change(&self, operand: usize) -> bool {
         let ir = self.module.ir();
         match ir[ir[self.op].operands[operand]].def {
-            Def::Result(op) => !ir[op].operands.is_empty(),
+            Def::Result(op) => !ir[op].operands.is_empty() || ir[op].role.is_structured(),
             Def::Argument(block) => {
-                ir[ir[block].region].parent.is_some_and(|op| self.module.op_name(op) == "scf.for")
+                let region = &ir[ir[block].region];
+                region.blocks[0] != block || region.parent.is_some_and(|op| ir[op].role.is_structured())
             }
         }
     }

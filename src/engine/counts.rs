@@ -1,5 +1,6 @@
 //! The size of a module.
 
+use std::iter::Sum;
 use std::ops::{AddAssign, SubAssign};
 
 use crate::ir::Op;
@@ -17,6 +18,12 @@ pub struct Counts {
 impl Counts {
     pub(crate) fn of(op: &Op) -> Self {
         Counts { ops: 1, moves: usize::from(op.is_move()) }
+    }
+}
+
+impl Sum for Counts {
+    fn sum<I: Iterator<Item = Counts>>(counts: I) -> Counts {
+        counts.fold(Counts::default(), |a, b| Counts { ops: a.ops + b.ops, moves: a.moves + b.moves })
     }
 }
 

@@ -67,7 +67,6 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: Vec<Edit>) -> Applied {
     let (count, mut has_merged) = (ops.len(), false);
     ops.retain(|&(site, id)| {
         let op = &ir[id];
-        let is_pure = || op.op.effect(op.operands.iter().filter_map(|&value| ir[value].ty)) == Effect::Pure;
         if is_literal(op, order) {
             if !op.kept && op.results.iter().all(|value| !is_used[value.index()]) {
                 return false;
@@ -76,7 +75,7 @@ pub fn apply(ir: &mut Ir, order: &Order, edits: Vec<Edit>) -> Applied {
         } else if !(op.operands.iter().all(|value| holds_literal[value.index()])
             && is_open(op, order)
             && !op.annotated
-            && is_pure())
+            && ir.effect(id) == Effect::Pure)
         {
             return true;
         }

@@ -7,8 +7,8 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::target::{Cost, Prices};
-use crate::ir::{Effect, Op, Type, TypeKind};
+use super::target::{Cost, Prices, Target};
+use crate::ir::{Effect, Ir, Op, OpId, Type, TypeKind};
 use crate::ops::{self, Meaning};
 
 /// The most lanes of a result for which a head lists where each comes from.
@@ -48,6 +48,16 @@ pub struct Heads {
 pub fn no_result() -> Type {
     static NO_RESULT: LazyLock<Type> = LazyLock::new(|| Type::new(TypeKind::Other("()".into())));
     *NO_RESULT
+}
+
+/// What `target` charges for `op`. Literals and opaque ops are free.
+pub fn price_of(ir: &Ir, op: OpId, target: &dyn Target) -> Cost {
+    let op = &ir[op];
+    let result = op.results.get(0).map_or(Some(no_result()), |value| ir[value].ty);
+    let is_priced = *op.op != Op::Opaque && !op.op.is_literal();
+    let types = is_priced.then(|| ir.types(op.operands.iter().copied()).zip(result)).flatten();
+    let times = if *op.op == Op::ToElements { op.results.len() as u64 } else { 1 };
+    types.map_or(Cost::ZERO, |(operands, result)| target.price(&op.op, &operands, result) * times)
 }
 
 impl Heads {
@@ -112,6 +122,7 @@ impl HeadData {
 
     pub fn commutes(&self) -> bool {
         matches!(self.op, Op::Lanewise(op) if op.function.commutes())
+            || matches!(self.op, Op::Elementwise { commutes: true, .. })
     }
 }
 

@@ -5,7 +5,7 @@
 use super::counts::Counts;
 use super::lanes::TABLE_LANES;
 use super::partition::{Groups, Partition};
-use crate::ir::{Constant, Effect, Ir, Op, OpId, Operation, Order};
+use crate::ir::{Constant, Ir, Op, OpId, Operation, Order, Value};
 
 pub struct Islands {
     /// The ops of each island, in order.
@@ -47,7 +47,7 @@ impl Islands {
             let op = &ir[id];
             counts += Counts::of(&op.op);
             op.operands.iter().for_each(|value| uses[value.index()] += 1);
-            if op.op.effect(op.operands.iter().filter_map(|&value| ir[value].ty)) == Effect::Writes {
+            if ir.ends_epoch(id) {
                 memory[op.block.index()] = id.index() as u32;
             }
             epochs[id.index()] = memory[op.block.index()];
@@ -64,4 +64,66 @@ impl Islands {
         }
         Islands { ops: partition.groups(members.into_iter()), uses, epochs, counts }
     }
+}
+
+/// What has changed since the last round, so that its islands need another.
+#[derive(Default)]
+pub struct Touched {
+    has_any: bool,
+    has_all: bool,
+    ops: Vec<bool>,
+    values: Vec<bool>,
+}
+
+impl Touched {
+    pub fn is_empty(&self) -> bool {
+        !self.has_any
+    }
+
+    /// Notes a change that may be in no island, as when a literal has lost its last use.
+    pub fn note_change(&mut self) {
+        self.has_any = true;
+    }
+
+    pub fn add_all(&mut self) {
+        (self.has_any, self.has_all) = (true, true);
+    }
+
+    /// Adds `op` with its operands and results.
+    pub fn add(&mut self, ir: &Ir, op: OpId) {
+        self.add_alone(op);
+        ir[op]
+            .operands
+            .iter()
+            .copied()
+            .chain(ir[op].results.iter())
+            .for_each(|value| self.add_value(ir, value));
+    }
+
+    pub fn add_alone(&mut self, op: OpId) {
+        mark(&mut self.ops, op.index());
+    }
+
+    /// Adds a value that has gained or lost a use, unless it is a literal that ties no islands.
+    pub fn add_value(&mut self, ir: &Ir, value: Value) {
+        if ir.definer(value).is_none_or(|op| !op.op.is_literal() || op.annotated || joins_islands(&op.op)) {
+            mark(&mut self.values, value.index());
+        }
+    }
+
+    pub fn holds_any(&self, ir: &Ir, ops: &[OpId]) -> bool {
+        let holds = |&op: &OpId| {
+            let mut values = ir[op].operands.iter().copied().chain(ir[op].results.iter());
+            self.ops.get(op.index()) == Some(&true)
+                || values.any(|it| self.values.get(it.index()) == Some(&true))
+        };
+        self.has_all || ops.iter().any(holds)
+    }
+}
+
+fn mark(marks: &mut Vec<bool>, index: usize) {
+    if marks.len() <= index {
+        marks.resize(index + 1, false);
+    }
+    marks[index] = true;
 }

@@ -7,9 +7,11 @@
 mod alternatives;
 mod batch;
 mod bug;
+mod caches;
 mod counts;
 mod edit;
 mod extract;
+mod flow;
 mod graph;
 mod heads;
 mod islands;
@@ -19,6 +21,7 @@ mod options;
 mod partition;
 mod program;
 mod recipes;
+mod rounds;
 mod run;
 mod target;
 #[cfg(test)]
@@ -26,11 +29,14 @@ mod tests;
 mod worklist;
 
 pub use bug::Bug;
+pub use caches::Memory;
 pub use counts::Counts;
 pub use extract::{Alternative, Change};
+pub use flow::{Carried, Loop, Trips};
 pub use graph::{Expr, Picture, PictureNode, Reason, Rule, RuleInfo, RuleKind, RuleSet, Term};
 pub use heads::no_result;
 pub use lanes::Lane;
 pub use options::{BUILTINS, Options};
-pub use run::{Memory, Outcome, run};
+pub use rounds::Outcome;
+pub use run::run;
 pub use target::{Cost, Generic, Llvm, Spirv, Target};

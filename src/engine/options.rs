@@ -3,7 +3,7 @@
 use super::graph::RuleKind::{self, Equality, Refinement};
 use super::graph::{RuleInfo, RuleSet};
 use super::target::Target;
-use crate::ir::{Op, Type};
+use crate::ir::{Ir, Op, OpId, Type};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -16,6 +16,10 @@ pub struct Options<'a> {
     /// Whether some rule may say more of an op of this type than its operands' lanes do, if the second op makes one of
     /// them. If not, it gets its e-node only when another op or a recipe needs it.
     pub is_telling: fn(&Op, Type, &Op) -> bool,
+    /// The same for two opaque ops if they do the same to their operands.
+    pub spelling: &'a (dyn Fn(&Ir, OpId) -> String + Sync),
+    /// Whether the lanes that a loop or branch passes on, and that nothing reads, may become poison.
+    pub leaves_holes: bool,
     /// One rule at most for each op, and no recipes.
     pub single_fold: bool,
     /// Whether a value takes its canonical form even where that costs the same.
@@ -41,6 +45,8 @@ impl<'a> Options<'a> {
             forbidden: &[],
             disabled: &[],
             is_telling: |_, _, _| true,
+            spelling: &|_, op| op.index().to_string(),
+            leaves_holes: true,
             single_fold: false,
             takes_ties: true,
             hoists: true,
@@ -88,6 +94,28 @@ pub const INPUTS_LAYOUT: RuleInfo = step(
 pub const UNREAD_LANES: RuleInfo =
     step("unread-lanes", Refinement, "lanes that no user reads may hold anything");
 
+pub const CARRIED_LAYOUT: RuleInfo = step(
+    "carried-layout",
+    Refinement,
+    "the values that a loop or branch passes on are cheaper in another layout",
+);
+pub const UNCHANGED_VALUE: RuleInfo =
+    step("unchanged-value", Equality, "a loop or branch always passes on a value that is known without it");
+pub const UNUSED_VALUE: RuleInfo = step("unused-value", Refinement, "no effect depends on it");
+pub const CONSTANT_BRANCH: RuleInfo = step("constant-branch", Equality, "the condition is a constant");
+pub const FEW_TRIPS: RuleInfo = step("few-trips", Equality, "the loop runs once or not at all");
+pub const KNOWN_CONTENTS: RuleInfo = step(
+    "known-contents",
+    Refinement,
+    "the memory is known to hold that value, since nothing between may write it",
+);
+pub const OVERWRITTEN_STORE: RuleInfo =
+    step("overwritten-store", Refinement, "a later store covers it, and nothing between may read it");
+pub const GIVEN_SIZE: RuleInfo = step("given-size", Equality, "the memory was made with that size");
+
 /// The steps that the engine takes by itself, which are named like rules.
-pub const BUILTINS: [RuleInfo; 7] =
-    [SAME_OP, SAME_LANES, RECIPE, NETWORK, USERS_LAYOUT, INPUTS_LAYOUT, UNREAD_LANES];
+#[rustfmt::skip]
+pub const BUILTINS: [RuleInfo; 15] = [
+    SAME_OP, SAME_LANES, RECIPE, NETWORK, USERS_LAYOUT, INPUTS_LAYOUT, UNREAD_LANES, CARRIED_LAYOUT,
+    UNCHANGED_VALUE, UNUSED_VALUE, CONSTANT_BRANCH, FEW_TRIPS, KNOWN_CONTENTS, OVERWRITTEN_STORE, GIVEN_SIZE,
+];

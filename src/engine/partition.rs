@@ -16,7 +16,7 @@ impl Partition {
         Partition { parents: (0..count as u32).collect(), sets: count }
     }
 
-    fn find(&mut self, mut member: u32) -> u32 {
+    pub fn find(&mut self, mut member: u32) -> u32 {
         while self.parents[member as usize] != member {
             let grandparent = self.parents[self.parents[member as usize] as usize];
             self.parents[member as usize] = grandparent;

@@ -128,6 +128,8 @@ impl Target for Generic {
             Op::Lanewise(_) if result.is_vector() => 100 + 2 * u64::from(lanes.ilog2().min(8)),
             // Arithmetic on indices and mask bounds runs beside the vector unit.
             Op::Lanewise(_) if *result.kind() == TypeKind::Index => 16,
+            Op::Affine(_, map) => 16 * map.atom_count() as u64 + map.inputs as u64,
+            Op::Dim(_) => 16,
             Op::Lanewise(_) => 96,
             // To a scalar, a reduction of one lane is dearer than the extract and the arithmetic that it is.
             Op::Reduction { .. } | Op::MultiReduction(..) if !result.is_vector() => 2 * MOVE,
@@ -192,7 +194,10 @@ impl Target for Llvm {
         let (registers, lanes) = (Self::registers(result), result.min_lanes().unwrap_or(u64::MAX));
         let keeps_rows = operands.first().is_some_and(|source| source.dims().last() == result.dims().last());
         let instructions = match op {
-            Op::Poison | Op::Constant(_) | Op::ConstantMask(_) => return Generic.price(op, operands, result),
+            Op::Poison | Op::Constant(_) | Op::ConstantMask(_) | Op::Dim(_) => {
+                return Generic.price(op, operands, result);
+            }
+            Op::Affine(_, map) => map.atom_count() as u64,
             Op::Extract(at) if at.is_static() && result.is_vector() => 0,
             Op::Insert(at) if at.is_static() && operands[0].is_vector() => 0,
             Op::Extract(at) | Op::Insert(at) if at.is_static() => 1,
@@ -225,7 +230,7 @@ impl Target for Llvm {
             Op::Interleave | Op::Deinterleave => flat && result.is_scalable(),
             Op::Extract(at) | Op::Insert(at) => at.raw().iter().rev().skip(1).all(|&index| index >= 0),
             Op::Poison | Op::Constant(_) | Op::Lanewise(_) | Op::Reduction { .. } => true,
-            Op::ScalableExtract(_) | Op::ScalableInsert(_) => true,
+            Op::ScalableExtract(_) | Op::ScalableInsert(_) | Op::Affine(..) | Op::Dim(_) => true,
             _ => false,
         }
     }
@@ -245,7 +250,7 @@ impl Target for Spirv {
         let fits =
             |ty: &Type| !ty.is_vector() || matches!(ty.dims(), [dim] if !dim.scalable && dim.size <= 4);
         let known = matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) | Op::Broadcast)
-            || matches!(op, Op::FromElements | Op::Lanewise(_));
+            || matches!(op, Op::FromElements | Op::Lanewise(_) | Op::Affine(..) | Op::Dim(_));
         op.is_literal() || known && operands.iter().chain([&result]).all(fits)
     }
 }

@@ -3,13 +3,16 @@
 //! It knows nothing of text or SPIR-V words. A front end keeps what it needs to write an op back in
 //! tables of its own, indexed by [`OpId`] and [`Value`].
 
+mod affine;
 mod constant;
+mod copy;
 mod data_layout;
 mod dominators;
 mod lanewise;
 mod op;
 mod order;
 mod recent;
+mod role;
 mod strides;
 mod types;
 
@@ -18,10 +21,12 @@ use std::num::NonZeroU32;
 use std::ops::{Deref, Index as IndexOp, IndexMut};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::recent::RecentOps;
 
+pub use affine::{AffineKind, AffineMap, Atom, Division, Sum};
 pub use constant::{Bits, Constant};
 pub use data_layout::DataLayout;
 #[cfg(feature = "spirv")]
@@ -30,6 +35,7 @@ pub use lanewise::{Flags, Function, Lanewise, Signature};
 pub use op::{Access, Combiner, Contraction, Effect, Index, Ints, Masked, Op, Position, Transfer};
 pub use order::{Order, Site};
 pub use recent::Share;
+pub use role::Role;
 pub use types::{Dim, FloatFormat, Memory, MemoryKind, Signedness, Type, TypeKind};
 
 /// A module: arenas of ops, values, blocks and regions.
@@ -42,6 +48,8 @@ pub struct Ir {
     pub values: Vec<ValueData>,
     pub blocks: Vec<Block>,
     pub regions: Vec<Region>,
+    /// The lower bound, upper bound and step of each input [`Role::AffineFor`] whose bounds are numbers.
+    pub constant_bounds: FxHashMap<OpId, [i64; 3]>,
     recent: RecentOps,
 }
 
@@ -62,6 +70,10 @@ pub struct Operation {
     /// The module cannot be written, or is not valid, without it. It stays even if it is dead, and its
     /// results keep their uses. A literal is still known to be one.
     pub kept: bool,
+    /// Only [`Op::Opaque`] has one.
+    pub role: Role,
+    /// It passes on other values than it was read with, in number or type, or has other results.
+    pub is_reshaped: bool,
     /// Most ops are like an earlier one, and share this with it.
     pub op: Arc<Op>,
     /// Only [`Op::Opaque`] has regions.
@@ -85,7 +97,8 @@ impl Deref for Regions {
 /// Where an op came from, which tells a front end how to write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// The front end read or built it. Since then only the values in its operand list can have changed.
+    /// The front end read or built it. Unless it [is reshaped](Operation::is_reshaped), only the values in its operand
+    /// list can have changed since.
     Input,
     /// A copy of this `Input` op, with operands, results and regions of its own.
     CopyOf(OpId),
@@ -141,6 +154,8 @@ pub struct Block {
     pub ops: Vec<OpId>,
     /// The blocks that its terminator can branch to.
     pub successors: SmallVec<[BlockId; 2]>,
+    /// It has other arguments than it was read with.
+    pub is_reshaped: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -176,6 +191,7 @@ impl Default for Ir {
             values: Vec::new(),
             blocks: Vec::new(),
             regions: Vec::new(),
+            constant_bounds: FxHashMap::default(),
             recent: RecentOps::default(),
         };
         let top = ir.add_region(None, RegionTraits::default());
@@ -209,6 +225,7 @@ impl Ir {
             arguments: Vec::new(),
             ops: Vec::new(),
             successors: SmallVec::new(),
+            is_reshaped: false,
         });
         self[region].blocks.push(block);
         block
@@ -231,14 +248,30 @@ impl Ir {
         origin: Origin,
     ) -> OpId {
         let id = OpId::new(self.ops.len());
-        let first = self.values.len() as u32;
-        let def = Def::Result(id);
-        self.values.extend(result_types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
-        let results = Results { first, count: self.values.len() as u32 - first };
+        let results = self.make_results(id, result_types);
         let (op, regions) = (op.share(self), Regions::default());
-        let (annotated, kept) = (false, false);
-        self.ops.push(Operation { op, operands, results, regions, block, origin, annotated, kept });
+        let (annotated, kept, role, is_reshaped) = Default::default();
+        self.ops.push(Operation {
+            op,
+            operands,
+            results,
+            regions,
+            block,
+            origin,
+            annotated,
+            kept,
+            role,
+            is_reshaped,
+        });
         id
+    }
+
+    /// Makes values that `op` defines, without giving them to it.
+    #[inline]
+    pub fn make_results(&mut self, op: OpId, types: impl IntoIterator<Item = Option<Type>>) -> Results {
+        let (first, def) = (self.values.len() as u32, Def::Result(op));
+        self.values.extend(types.into_iter().map(|ty| ValueData { ty, def, named_after: None }));
+        Results { first, count: self.values.len() as u32 - first }
     }
 
     /// Adds an [`Origin::Input`] op at the end of `block`.
@@ -281,6 +314,45 @@ impl Ir {
             Origin::Input => op,
             Origin::CopyOf(input) | Origin::Replaces(input) => input,
         }
+    }
+
+    /// The op whose region holds `op`.
+    pub fn holder(&self, op: OpId) -> Option<OpId> {
+        self[self[self[op].block].region].parent
+    }
+
+    /// What `op` does itself, apart from the ops that it holds.
+    #[inline]
+    pub fn effect(&self, op: OpId) -> Effect {
+        match self[op].role {
+            Role::Unknown => self[op].op.effect(self[op].operands.iter().filter_map(|&value| self[value].ty)),
+            Role::Store => Effect::Writes,
+            Role::Load | Role::Read => Effect::Reads,
+            _ => Effect::Pure,
+        }
+    }
+
+    /// Whether memory may be another after `op` than before.
+    #[inline]
+    pub fn ends_epoch(&self, op: OpId) -> bool {
+        self[op].role.is_structured() || self.effect(op) == Effect::Writes
+    }
+
+    /// The operands of a loop, branch or terminator that it does not pass on. They come first.
+    pub fn own_operands(&self, op: OpId) -> &[Value] {
+        let Operation { operands, role, block, regions, .. } = &self[op];
+        let arguments = |block: &BlockId| self[*block].arguments.len();
+        let passed = match role {
+            Role::For { .. } | Role::AffineFor => {
+                let body = regions.first().and_then(|&region| self[region].blocks.first());
+                body.map_or(0, arguments).saturating_sub(1)
+            }
+            Role::While | Role::Yield => operands.len(),
+            Role::Condition => operands.len().saturating_sub(1),
+            Role::Branch | Role::BranchIf => self[*block].successors.iter().map(arguments).sum(),
+            _ => 0,
+        };
+        &operands[..operands.len().saturating_sub(passed)]
     }
 
     /// The types of some values, if all are known.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Constant, Function, Lanewise, MemoryKind, Type};
+use super::{AffineKind, AffineMap, Constant, Function, Lanewise, MemoryKind, Type};
 
 /// A short list of integers: a mask, a permutation or offsets.
 pub type Ints = SmallVec<[i64; 4]>;
@@ -19,11 +19,11 @@ pub type Ints = SmallVec<[i64; 4]>;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Op {
-    /// An op that we do not model. It is never moved, merged or removed.
+    /// An op whose attributes we do not model. Unless it is a loop, a branch or known to be pure, it stays as it is.
     Opaque,
-    /// `arith.constant`
+    /// `arith.constant`, or an `llvm.mlir.constant` that says the same.
     Constant(Constant),
-    /// `ub.poison`
+    /// `ub.poison` or `llvm.mlir.poison`.
     Poison,
 
     /// `vector.extract`: source, dynamic indices.
@@ -61,6 +61,13 @@ pub enum Op {
 
     /// An elementwise op.
     Lanewise(Lanewise),
+    /// An elementwise op that only its front end understands, such as SPIR-V's `OpFMul`. MLIR has no such op.
+    Elementwise {
+        /// The front end's number for what it does.
+        kind: u32,
+        /// Whether it has two operands that may be swapped.
+        commutes: bool,
+    },
     /// `vector.step`
     Step,
     /// `vector.vscale`
@@ -108,6 +115,10 @@ pub enum Op {
     TransferWrite(Arc<Transfer>),
     /// `memref.cast` or `tensor.cast` between ranked types.
     Cast(MemoryKind),
+    /// `memref.dim` or `tensor.dim` of a ranked type: source, index.
+    Dim(MemoryKind),
+    /// `affine.apply`, `affine.min` or `affine.max`: the inputs of the map.
+    Affine(AffineKind, Arc<AffineMap>),
 }
 
 /// The position of an extract or insert.
@@ -243,6 +254,7 @@ macro_rules! op_names {
                 match self {
                     Op::Opaque => "opaque",
                     Op::Concat => "spirv.CompositeConstruct",
+                    Op::Elementwise { .. } => "spirv.Elementwise",
                     Op::Lanewise(lanewise) => lanewise.function.name(),
                     $($pattern => $name,)*
                 }
@@ -295,6 +307,11 @@ op_names! {
     Op::TransferWrite(_) => "vector.transfer_write",
     Op::Cast(MemoryKind::Memref) => "memref.cast",
     Op::Cast(MemoryKind::Tensor) => "tensor.cast",
+    Op::Dim(MemoryKind::Memref) => "memref.dim",
+    Op::Dim(MemoryKind::Tensor) => "tensor.dim",
+    Op::Affine(AffineKind::Apply, _) => "affine.apply",
+    Op::Affine(AffineKind::Min, _) => "affine.min",
+    Op::Affine(AffineKind::Max, _) => "affine.max",
 }
 
 impl Op {

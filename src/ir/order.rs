@@ -107,6 +107,11 @@ impl Order {
         self.site(op).time != u32::MAX
     }
 
+    /// Whether `value` is no newer than this order.
+    pub fn knows(&self, ir: &Ir, value: Value) -> bool {
+        !matches!(ir[value].def, Def::Result(op) if op.index() >= self.op_facts.len())
+    }
+
     /// Where `op` takes its operands.
     pub fn site(&self, op: OpId) -> Site {
         self.op_facts[op.index()].site
@@ -166,13 +171,13 @@ fn plan_region(ir: &Ir, region: RegionId, outer: BlockFacts, time: u32, steps: &
         RegionTraits { runs_once: true, .. } => outer.before_loop,
         _ => None,
     };
-    // A block on a cycle comes with the branch that leads into that cycle.
-    let enter = |block: BlockId, reachable: bool, branch: Option<OpId>| {
+    // A block on a cycle comes with the branch that leads into that cycle. It runs no more often than its `pace`.
+    let enter = |block: BlockId, reachable: bool, branch: Option<OpId>, pace: BlockId| {
         let facts = BlockFacts {
             loop_depth: outer.loop_depth + u32::from(!traits.runs_once) + u32::from(branch.is_some()),
             before_loop: branch.or(before_region),
             fence: if traits.captures { outer.fence } else { time },
-            repetition: if traits.runs_once && blocks.len() == 1 { outer.repetition } else { block },
+            repetition: if traits.runs_once && pace == blocks[0] { outer.repetition } else { pace },
             reachable,
             frozen: outer.frozen || traits.frozen || !reachable,
             ..outer
@@ -181,24 +186,31 @@ fn plan_region(ir: &Ir, region: RegionId, outer: BlockFacts, time: u32, steps: &
     };
     match blocks[..] {
         [] => {}
-        [only] => steps.extend([Step::Leave(only), enter(only, true, None)]),
+        [only] => steps.extend([Step::Leave(only), enter(only, true, None, only)]),
         _ => {
             let successors = flow_graph(ir, region);
             let (tree, repeats) = (DominatorTree::of_graph(&successors), may_repeat(&successors));
             let first = steps.len();
-            let mut pending = vec![(0, false, None)];
-            while let Some((at, entered, above)) = pending.pop() {
+            let mut ways_in = vec![0; blocks.len()];
+            successors.iter().flatten().for_each(|&next| ways_in[next] += 1);
+            let mut pending = vec![(0, false, None, 0)];
+            while let Some((at, entered, above, pace_above)) = pending.pop() {
                 if entered {
                     steps.push(Step::Leave(blocks[at]));
                 } else {
-                    steps.push(enter(blocks[at], true, above.filter(|_| repeats[at])));
-                    pending.push((at, true, None));
+                    let pace = match ways_in[at] {
+                        _ if !repeats[at] => 0,
+                        1 => pace_above,
+                        _ => at,
+                    };
+                    steps.push(enter(blocks[at], true, above.filter(|_| repeats[at]), blocks[pace]));
+                    pending.push((at, true, None, pace));
                     let branch = if repeats[at] { above } else { ir[blocks[at]].ops.last().copied() };
-                    pending.extend(tree.children[at].iter().rev().map(|&child| (child, false, branch)));
+                    pending.extend(tree.children[at].iter().rev().map(|&child| (child, false, branch, pace)));
                 }
             }
             for &at in &tree.unreachable {
-                steps.extend([enter(blocks[at], false, None), Step::Leave(blocks[at])]);
+                steps.extend([enter(blocks[at], false, None, blocks[at]), Step::Leave(blocks[at])]);
             }
             steps[first..].reverse();
         }

@@ -1,6 +1,6 @@
 //! The strides and the offset of a memref, worked out from the text of its layout.
 
-use super::{Memory, MemoryKind};
+use super::{DataLayout, Memory, MemoryKind, TypeKind};
 
 /// Where a memref keeps its elements. `None` is a number that only the run knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,18 @@ impl Memory {
             None => Strides::of_map(self.layout()?.strip_prefix("affine_map")?)?,
         };
         (strides.steps.len() == self.shape.len()).then_some(strides)
+    }
+
+    /// Whether its elements are scalars that lie in it as the lanes of a vector do. A vector packs its lanes, while a
+    /// memref pads each element to a power of two of bytes.
+    pub(crate) fn packs_like_a_vector(&self, layout: DataLayout) -> bool {
+        let bits = match *self.element.kind() {
+            TypeKind::Int(bits, _) => bits,
+            TypeKind::Float(format) => format.width(),
+            TypeKind::Index => layout.index_bits,
+            _ => return false,
+        };
+        bits >= 8 && bits.is_power_of_two()
     }
 
     /// Its attributes, if they start with a layout and not with a memory space.

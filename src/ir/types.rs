@@ -227,6 +227,10 @@ impl Type {
         matches!(self.kind(), TypeKind::Vector(..))
     }
 
+    pub(crate) fn is_index(self) -> bool {
+        matches!(self.kind(), TypeKind::Index)
+    }
+
     /// The dimensions of a vector; none for any other type.
     pub fn dims(self) -> &'static [Dim] {
         match self.kind() {

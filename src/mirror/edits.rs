@@ -46,6 +46,31 @@ pub enum Edit {
         /// For each argument, the value of the input whose location it takes.
         like: Box<[ValueHandle]>,
     },
+    /// Gives a block of the input one more argument, after those that it has.
+    AddArgument {
+        /// The block.
+        block: BlockHandle,
+        /// The type of the argument.
+        ty: TypeHandle,
+        /// The value of the input whose location it takes.
+        like: ValueHandle,
+    },
+    /// Moves an op, with all that it holds.
+    MoveOp {
+        /// The op.
+        op: OpHandle,
+        /// The block that it goes in.
+        block: BlockHandle,
+        /// The op that it follows. Without one, it goes first.
+        after: Option<OpHandle>,
+    },
+    /// Moves the blocks of each region of an op to the same region of a new one, which stands in for it.
+    MoveRegions {
+        /// The op that has them.
+        from: OpHandle,
+        /// The op that gets them.
+        to: OpHandle,
+    },
     /// Replaces an operand.
     SetOperand {
         /// The op that has it.
@@ -55,8 +80,12 @@ pub enum Edit {
         /// Its new value.
         value: ValueHandle,
     },
-    /// Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
+    /// Removes ops, with all that they hold. Removals come last. Only ops that go too may still use their results.
     Erase(Box<[OpHandle]>),
+    /// Removes a block argument that has no uses left.
+    EraseArgument(ValueHandle),
+    /// Removes a block that has no ops and no uses left.
+    EraseBlock(BlockHandle),
 }
 
 pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>> {
@@ -66,7 +95,9 @@ pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>>
         ir,
         tables,
         edits: Vec::with_capacity(ir.ops.len()),
-        new_values: vec![ValueHandle::LATER; ir.values.len() - given.values],
+        values: (0..ir.values.len())
+            .map(|at| if at < given.values { ValueHandle(at as u32) } else { ValueHandle::LATER })
+            .collect(),
         blocks: (0..ir.blocks.len() as u32).map(|at| Place { block: BlockHandle(at), after: None }).collect(),
         latest_input: vec![None; given.blocks.len()],
         awaited: Vec::new(),
@@ -76,20 +107,40 @@ pub fn between(given: &Given, ir: &Ir, tables: &mut Tables) -> Result<Vec<Edit>>
             value: given.values as u32,
         },
     };
+    let is_held = |block: BlockId| {
+        block == Ir::TOP_BLOCK || ir[ir[block].region].parent.is_some_and(|it| order.contains(it))
+    };
+    let mut is_listed = vec![false; ir.blocks.len()];
+    ir.regions.iter().flat_map(|region| &region.blocks).for_each(|block| is_listed[block.index()] = true);
+    let mut removals = Vec::new();
+    for block in (0..given.blocks.len()).map(BlockId::new).filter(|&block| is_held(block)) {
+        if is_listed[block.index()] {
+            removals.extend(
+                comparison
+                    .renew_arguments(block)?
+                    .iter()
+                    .rev()
+                    .map(|&it| Edit::EraseArgument(ValueHandle::of(it))),
+            );
+        } else {
+            removals.push(Edit::EraseBlock(BlockHandle::of(block)));
+        }
+    }
     for &op in &order.ops {
-        if op.index() < given.ops.len() { comparison.keep(op)? } else { comparison.add(op)? }
+        if op.index() < given.ops.len() && !ir[op].is_reshaped {
+            comparison.keep(op)?
+        } else {
+            comparison.add(op)?
+        }
     }
     for (op, index, value) in std::mem::take(&mut comparison.awaited) {
         comparison.edits.push(Edit::SetOperand { op, index, value: comparison.handle(value) });
     }
-    let is_outermost = |op: OpId| {
-        let block = given.ops[op.index()].block;
-        block == Ir::TOP_BLOCK || ir[ir[block].region].parent.is_some_and(|holder| order.contains(holder))
-    };
-    let gone =
-        (0..given.ops.len()).rev().map(OpId::new).filter(|&op| !order.contains(op) && is_outermost(op));
-    let gone: Box<[_]> = gone.map(OpHandle::of).collect();
-    comparison.edits.extend((!gone.is_empty()).then_some(Edit::Erase(gone)));
+    let is_gone =
+        |&op: &OpId| (!order.contains(op) || ir[op].is_reshaped) && is_held(given.ops[op.index()].block);
+    let gone: Box<[_]> =
+        (0..given.ops.len()).rev().map(OpId::new).filter(is_gone).map(OpHandle::of).collect();
+    comparison.edits.extend((!gone.is_empty()).then_some(Edit::Erase(gone)).into_iter().chain(removals));
     Ok(comparison.edits)
 }
 
@@ -98,8 +149,8 @@ struct Comparison<'a> {
     ir: &'a Ir,
     tables: &'a mut Tables,
     edits: Vec<Edit>,
-    /// The handles of the values beyond the input's, once an edit has made them.
-    new_values: Vec<ValueHandle>,
+    /// The handle of each value, once it is there.
+    values: Vec<ValueHandle>,
     /// Where the next op of each block goes.
     blocks: Vec<Place>,
     /// For each block of the input: the last of its own ops that has been passed.
@@ -122,19 +173,44 @@ struct Next {
     value: u32,
 }
 
-impl Comparison<'_> {
-    /// Brings the operands of an op of the input up to date.
+impl<'a> Comparison<'a> {
+    /// Gives a block of the input new arguments from the first that differs on, and returns the old ones among those.
+    fn renew_arguments(&mut self, block: BlockId) -> Result<&'a [Value]> {
+        let (old, new) = (&self.given.blocks[block.index()], &self.ir[block].arguments);
+        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        for &argument in &new[same..] {
+            let (ty, like) = self.make_argument(argument)?;
+            self.edits.push(Edit::AddArgument { block: BlockHandle::of(block), ty, like });
+        }
+        Ok(&old[same..])
+    }
+
+    /// Gives `argument` the next handle, and returns its type and the value of the input that it stems from.
+    fn make_argument(&mut self, argument: Value) -> Result<(TypeHandle, ValueHandle)> {
+        let mut origins = std::iter::successors(Some(argument), |&it| self.ir[it].named_after);
+        let like = origins.find(|it| it.index() < self.given.values);
+        let (ty, like) = self.ir[argument].ty.zip(like).ok_or_else(|| beyond_edits("block"))?;
+        self.values[argument.index()] = ValueHandle(self.next.value);
+        self.next.value += 1;
+        Ok((self.tables.type_handle(ty), ValueHandle::of(like)))
+    }
+
+    /// Brings the place and the operands of an op of the input up to date.
     fn keep(&mut self, id: OpId) -> Result {
         let (op, given) = (&self.ir[id], self.given);
         let mask = matches!(*op.op, Op::Masked(_)).then(|| given.masks.get(&id)).flatten();
         let users = || [id].into_iter().chain(mask.map(|mask| mask.user()));
         let mut blocks = op.regions.iter().flat_map(|&region| &self.ir[region].blocks);
+        if op.block != given.ops[id.index()].block || self.latest_input[op.block.index()] > Some(id) {
+            let Place { block, after } = self.blocks[op.block.index()];
+            self.edits.push(Edit::MoveOp { op: OpHandle::of(id), block, after });
+        } else {
+            self.latest_input[op.block.index()] = Some(id);
+        }
         let is_as_given = op.origin == Origin::Input
-            && op.block == given.ops[id.index()].block
-            && self.latest_input[op.block.index()].replace(id) < Some(id)
             && (mask.is_some() || given.ops[id.index()].op.as_ref() == Some(&op.op))
             && op.operands.len() == users().map(|user| given.operands(user).len()).sum::<usize>()
-            && blocks.all(|&it| given.blocks.get(it.index()) == Some(&self.ir[it].arguments.len()));
+            && blocks.all(|&it| it.index() < given.blocks.len());
         if !is_as_given {
             return Err(beyond_edits(op.op.name()).into());
         }
@@ -152,7 +228,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// Makes an op that is new or a copy, and the blocks of its regions.
+    /// Makes an op that is new, reshaped or a copy, and gives it its blocks.
     fn add(&mut self, id: OpId) -> Result {
         let (ir, op, like) = (self.ir, &self.ir[id], self.ir.input_op(id));
         let input = &self.given.ops[like.index()];
@@ -161,7 +237,7 @@ impl Comparison<'_> {
             |values: &mut dyn Iterator<Item = Value>| values.filter_map(|it| ir[it].ty).collect::<Types>();
         let (operands, results) = (types(&mut op.operands.iter().copied()), types(&mut op.results.iter()));
         for (at, result) in op.results.iter().enumerate() {
-            self.new_values[result.index() - self.given.values] = ValueHandle(self.next.value + at as u32);
+            self.values[result.index()] = ValueHandle(self.next.value + at as u32);
         }
         // An op of a graph region may use its own results.
         let handles: Box<[_]> = (op.operands.iter().map(|&value| self.handle(value)))
@@ -174,6 +250,7 @@ impl Comparison<'_> {
                 self.blocks[op.block.index()].after = Some(added);
                 return Ok(());
             }
+            _ if op.is_reshaped => self.tables.reshaped(input.kind, ir, id),
             (Op::Opaque, _) | (_, Origin::CopyOf(_)) => {
                 let is_copy =
                     input.op.as_ref() == Some(&op.op) && self.given.operands(like).len() == operands.len();
@@ -189,6 +266,11 @@ impl Comparison<'_> {
         self.await_operands(&handles, &op.operands);
         let added = self.make_op(place, (kind, like), handles, &results, successors, op.regions.len());
         self.blocks[op.block.index()].after = Some(added);
+        if id.index() < self.given.ops.len() {
+            let moved = Edit::MoveRegions { from: OpHandle::of(id), to: added };
+            self.edits.extend(op.regions.first().map(|_| moved));
+            return Ok(());
+        }
         for (number, &region) in op.regions.iter().enumerate() {
             ir[region].blocks.iter().try_for_each(|&block| self.add_block(added, number, block))?;
         }
@@ -196,19 +278,12 @@ impl Comparison<'_> {
     }
 
     fn add_block(&mut self, op: OpHandle, region: usize, block: BlockId) -> Result {
-        let (ir, inputs) = (self.ir, self.given.values);
-        let original = |&argument: &Value| {
-            std::iter::successors(Some(argument), |&it| ir[it].named_after).find(|it| it.index() < inputs)
-        };
-        let like = ir[block].arguments.iter().map(|it| original(it).map(ValueHandle::of));
-        let like = like.collect::<Option<_>>().filter(|_| block.index() >= self.given.blocks.len());
-        let like = like.ok_or_else(|| beyond_edits("block"))?;
-        let arguments = ir[block].arguments.iter().filter_map(|&argument| ir[argument].ty);
-        let arguments = arguments.map(|ty| self.tables.type_handle(ty)).collect();
-        for argument in &ir[block].arguments {
-            self.new_values[argument.index() - inputs] = ValueHandle(self.next.value);
-            self.next.value += 1;
+        if block.index() < self.given.blocks.len() {
+            return Err(beyond_edits("block").into());
         }
+        let made = self.ir[block].arguments.iter().map(|&argument| self.make_argument(argument));
+        let (arguments, like): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
+        let (arguments, like) = (arguments.into(), like.into());
         self.blocks[block.index()].block = self.make_block(Edit::AddBlock { op, region, arguments, like });
         Ok(())
     }
@@ -276,7 +351,7 @@ impl Comparison<'_> {
 
     #[inline]
     fn handle(&self, value: Value) -> ValueHandle {
-        value.index().checked_sub(self.given.values).map_or(ValueHandle::of(value), |at| self.new_values[at])
+        self.values[value.index()]
     }
 }
 

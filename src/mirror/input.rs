@@ -10,7 +10,7 @@ use super::tables::Tables;
 use super::{
     BlockHandle, KindHandle, Mirror, MirrorError, OpHandle, Result, TypeHandle, ValueHandle, misuse,
 };
-use crate::ir::{BlockId, Ir, Op, OpId, Operands, RegionId, RegionTraits, Type, Value};
+use crate::ir::{BlockId, Ir, Op, OpId, Operands, RegionId, RegionTraits, Role, Type, Value};
 use crate::module::{Module, Reach};
 use crate::text::{Descriptions, declared_layout};
 
@@ -50,16 +50,16 @@ pub struct Given {
     pub ops: Vec<GivenOp>,
     operands: Vec<ValueHandle>,
     pub values: usize,
-    /// The number of arguments of each block.
-    pub blocks: Vec<usize>,
+    /// The arguments of each block.
+    pub blocks: Vec<Vec<Value>>,
     pub masks: FxHashMap<OpId, Mask>,
 }
 
 pub struct GivenOp {
     pub kind: KindHandle,
     pub block: BlockId,
-    /// It is opaque, and may go or merge all the same.
-    pub is_pure: bool,
+    /// What the compiler says.
+    is_pure: bool,
     /// What it has been read as.
     pub op: Option<Arc<Op>>,
     operands: Range<u32>,
@@ -192,13 +192,13 @@ impl Input {
             }
         }
         let Input { mut ir, reach, isolated, mut given, .. } = self;
-        let is_branch = |&last: &OpId| *ir[last].op == Op::Opaque && !given.ops[last.index()].is_pure;
+        let is_branch = |&last: &OpId| *ir[last].op == Op::Opaque && !ir[last].role.is_pure();
         if ir.blocks.iter().any(|it| !it.successors.is_empty() && !it.ops.last().is_some_and(is_branch)) {
             return misuse("a block has successors, but its last op is no branch");
         }
         reach.settle(&mut ir, |_, region| isolated.contains(&region));
         (given.values, given.blocks) =
-            (ir.values.len(), ir.blocks.iter().map(|it| it.arguments.len()).collect());
+            (ir.values.len(), ir.blocks.iter().map(|it| it.arguments.clone()).collect());
         given.masks = masks::merge(&mut ir, |op| &tables.entry(given.ops[op.index()].kind).name);
         Ok((Module::built(ir, descriptions), given))
     }
@@ -221,7 +221,12 @@ impl Input {
         if has_regions && !is_opaque {
             return misuse(format!("{} has no regions", op.name()));
         }
-        given.is_pure &= is_opaque && !has_regions;
+        if is_opaque {
+            ir[id].role = match tables.entry(given.kind).known.role {
+                Role::Unknown if given.is_pure && !has_regions => Role::Pure,
+                role => role.with_attributes(&tables.entries(given.kind)),
+            };
+        }
         given.op = Some(Arc::clone(&op));
         (ir[id].op, ir[id].annotated) = (op, tables.entry(given.kind).attributes.is_some());
         Ok(())

@@ -31,7 +31,6 @@ mod edits;
 mod handles;
 mod input;
 mod masks;
-mod pure;
 mod tables;
 
 use self::input::Input;
@@ -92,9 +91,8 @@ impl Mirror {
     pub fn run(&mut self, canonicalizer: &Canonicalizer, threads: Threads) -> Result<(Vec<Edit>, Report)> {
         let (mut module, given) = std::mem::take(&mut self.input).finish(&mut self.tables)?;
         let ops = module.ir().ops.len();
-        let (outcome, module, given) = threads.for_ops(canonicalizer, ops, move |canonicalizer| {
-            (pure::run(canonicalizer, &mut module, &given), module, given)
-        });
+        let (outcome, module) = threads
+            .for_ops(canonicalizer, ops, move |canonicalizer| (canonicalizer.run(&mut module), module));
         let report = outcome.map_err(|error| {
             // The error itself can point only into a text.
             let fault = matches!(error, Error::Invalid { .. }).then(|| crate::verify::verify(module.ir()));

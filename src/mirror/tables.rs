@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{DictionaryHandle, KindHandle, Mirror, Result, TypeHandle, misuse};
 use crate::error::Error;
-use crate::ir::{Op, Type};
+use crate::ir::{Ir, Op, OpId, Role, Type};
 use crate::text::{self, Description, Known};
 
 /// About what an entry of a table takes, besides its text.
@@ -42,6 +42,8 @@ pub struct Tables {
     readings: FxHashMap<(KindHandle, Signature), Arc<Op>>,
     /// Lets a new op take the kind of an old one, whose attributes the compiler need not parse.
     by_meaning: FxHashMap<Meaning, KindHandle>,
+    /// The kinds that loops and branches have become, by the kind that they were and their new properties.
+    reshaped: FxHashMap<(KindHandle, Option<DictionaryHandle>), KindHandle>,
     bytes: usize,
 }
 
@@ -167,7 +169,7 @@ impl Tables {
         let op =
             Arc::new(text::read_properties(&entry.name, self.text_of(entry.properties), operands, results)?);
         let is_opaque = *op == Op::Opaque;
-        if !is_opaque {
+        if !is_opaque && op.name() == &*entry.name {
             let meaning = Meaning::new(op.name(), Arc::clone(&op), operands, results, entry.attributes);
             self.by_meaning.entry(meaning).or_insert(kind);
         }
@@ -180,7 +182,7 @@ impl Tables {
         Ok(op)
     }
 
-    /// The entries of both dictionaries of a kind.
+    /// The entries of both dictionaries of a kind. Its number tells apart those whose dictionaries were left out.
     pub fn entries(&mut self, kind: KindHandle) -> Arc<str> {
         let entry = self.entry(kind);
         if let Some(text) = &entry.text {
@@ -188,7 +190,8 @@ impl Tables {
         }
         let entries =
             [entry.properties, entry.attributes].map(|it| self.text_of(it)).map(|it| &it[1..it.len() - 1]);
-        let text: Arc<str> = entries.join(", ").trim_matches([',', ' ']).into();
+        let text = format!("{}, kind = {}", entries.join(", "), kind.0);
+        let text: Arc<str> = text.trim_start_matches([',', ' ']).into();
         self.bytes += text.len();
         Arc::clone(self.kinds[kind.0 as usize].text.insert(text))
     }
@@ -214,6 +217,24 @@ impl Tables {
         let properties = (properties != "{}").then(|| self.dictionary_handle(&properties));
         let kind = self.push(Kind { name, properties, attributes });
         self.by_meaning.insert(meaning, kind);
+        kind
+    }
+
+    /// The kind of the loop, branch or terminator `op`, which was of the kind `input` and now passes on other values.
+    pub fn reshaped(&mut self, input: KindHandle, ir: &Ir, op: OpId) -> KindHandle {
+        let Entry { name, attributes, properties, .. } = self.entry(input);
+        let (name, attributes, old) = (Arc::clone(name), *attributes, self.text_of(*properties));
+        let new = format!("{{{}}}", text::current_attributes(ir, op, &old[1..old.len() - 1]));
+        let new_name = if ir[op].role == Role::Branch { "cf.br" } else { &name };
+        if (new_name, &*new) == (&name, old) {
+            return input;
+        }
+        let properties = (new != "{}").then(|| self.dictionary_handle(&new));
+        if let Some(&known) = self.reshaped.get(&(input, properties)) {
+            return known;
+        }
+        let kind = self.push(Kind { name: new_name, properties, attributes });
+        self.reshaped.insert((input, properties), kind);
         kind
     }
 

@@ -9,6 +9,10 @@ use crate::ops::{self, Dims, TypeError};
 use crate::text::{self, Description, Descriptions, Known, declared_layout};
 use crate::verify::Problem;
 
+/// The attributes that loops and branches have by themselves.
+const INHERENT: [&str; 6] =
+    ["unsignedCmp", "lowerBoundMap", "upperBoundMap", "step", "operandSegmentSizes", "branch_weights"];
+
 /// Builds a [`Module`] op by op. Each op goes at the end of the current block, and is checked at once.
 ///
 /// ```
@@ -91,7 +95,9 @@ impl Builder {
         let name = op.name();
         self.require_types(name, results)?;
         match &op {
-            Op::Opaque | Op::Concat => return Err(refusal(name, "MLIR has no such op")),
+            Op::Opaque | Op::Concat | Op::Elementwise { .. } => {
+                return Err(refusal(name, "MLIR has no such op"));
+            }
             Op::Constant(Constant::Unknown(value)) => {
                 let ty = results.first().copied().unwrap_or_else(Type::index);
                 require_one_op(name, format!("arith.constant {value} : {ty}"))?;
@@ -120,6 +126,15 @@ impl Builder {
             require_one_op(name, format!("#all = {{{attributes}}} \"any.op\"() : () -> ()"))?;
         }
         let op = self.append(Op::Opaque, operands, results);
+        let role = Known::about(name).role.with_attributes(attributes);
+        // Here the inherent attributes stand among the others.
+        let mut names = attributes.split(',').filter_map(|entry| entry.split('=').next()).map(str::trim);
+        let is_inherent = |name: &str| {
+            name.starts_with(|it: char| !it.is_alphabetic() && it != '"')
+                || name.is_empty()
+                || INHERENT.contains(&name)
+        };
+        (self.ir[op].role, self.ir[op].annotated) = (role, !role.is_pure() && !names.all(is_inherent));
         self.descriptions.insert(op, Description::Other { name: name.into(), attributes: attributes.into() });
         Ok(op)
     }

@@ -1,5 +1,6 @@
 //! A module: the IR, and what it takes to write it. It is parsed from text or built op by op.
 
+mod bounds;
 mod builder;
 mod reach;
 mod view;
@@ -8,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Error, Span};
-use crate::ir::{Ir, Op, OpId, Order, Origin, Value};
+use crate::ir::{Ir, Op, OpId, Order, Origin, Role, Value};
 use crate::text::{self, Description, Descriptions, Part, Parts, Source};
 use crate::verify::{self, Fault};
 
@@ -56,11 +57,11 @@ impl Module {
     }
 
     pub(crate) fn of_text(ir: Ir, source: Source) -> Self {
-        Module { ir, form: Form::Text(Box::new(source)) }
+        Module { ir, form: Form::Text(Box::new(source)) }.with_constant_bounds()
     }
 
     pub(crate) fn built(ir: Ir, descriptions: Descriptions) -> Self {
-        Module { ir, form: Form::Built(descriptions) }
+        Module { ir, form: Form::Built(descriptions) }.with_constant_bounds()
     }
 
     /// Checks the type rule of each modelled op, and that each use is dominated by its definition.
@@ -131,6 +132,7 @@ impl Module {
     /// The name of any op, as it was written.
     pub(crate) fn op_name(&self, op: OpId) -> &str {
         match (&*self.ir[op].op, &self.form) {
+            _ if self.ir[op].role == Role::Branch => "cf.br",
             (Op::Opaque, Form::Text(source)) => source.op_name(self.ir.input_op(op)),
             (Op::Opaque, Form::Built(descriptions)) => descriptions[&self.ir.input_op(op)].name(),
             (modelled, _) => modelled.name(),
@@ -139,20 +141,12 @@ impl Module {
 
     /// The text of an opaque op with `%` for each value, `{}` for each region, and no aliases or location.
     pub(crate) fn blanked(&self, op: OpId) -> String {
-        let input = self.ir.input_op(op);
-        match &self.form {
-            Form::Text(source) => source.blanked(&self.ir, input),
-            Form::Built(descriptions) => match descriptions.get(&input) {
-                Some(Description::Other { name, attributes }) => {
-                    let op = &self.ir[input];
-                    let (operands, results) =
-                        (self.type_list(op.operands.iter().copied()), self.type_list(op.results.iter()));
-                    format!("\"{name}\" {{{attributes}}} : ({operands}) -> ({results})")
-                }
-                Some(Description::Function(symbol)) => format!("func.func @{symbol}"),
-                None => self.op_name(op).to_owned(),
-            },
-        }
+        self.form.blanked(&self.ir, op)
+    }
+
+    /// Its IR, and what tells its opaque ops apart.
+    pub(crate) fn ir_and_spelling(&mut self) -> (&mut Ir, impl Fn(&Ir, OpId) -> String + Sync) {
+        (&mut self.ir, |ir: &Ir, op| self.form.blanked(ir, op))
     }
 
     /// The bytes of the op that `op` is or stands for, without the ops that it holds.
@@ -178,13 +172,6 @@ impl Module {
         self.source()?.value_name(value)
     }
 
-    fn type_list(&self, values: impl Iterator<Item = Value>) -> String {
-        values
-            .filter_map(|value| Some(self.ir[value].ty.as_ref()?.as_ref()))
-            .collect::<Vec<&str>>()
-            .join(", ")
-    }
-
     fn function_ops(&self) -> impl Iterator<Item = (&str, OpId)> {
         let symbol = |op: OpId| match &self.form {
             Form::Text(source) => source.function_name(&self.ir, op),
@@ -203,6 +190,28 @@ impl Module {
             Form::Built(_) => None,
         }
     }
+}
+
+impl Form {
+    fn blanked(&self, ir: &Ir, op: OpId) -> String {
+        let input = ir.input_op(op);
+        match self {
+            Form::Text(source) => source.blanked(ir, input),
+            Form::Built(descriptions) => match descriptions.get(&input) {
+                Some(Description::Other { name, attributes }) => {
+                    let operands = type_list(ir, ir[op].operands.iter().copied());
+                    let results = type_list(ir, ir[op].results.iter());
+                    format!("\"{name}\" {{{attributes}}} : ({operands}) -> ({results})")
+                }
+                Some(Description::Function(symbol)) => format!("func.func @{symbol}"),
+                None => ir[op].op.name().to_owned(),
+            },
+        }
+    }
+}
+
+fn type_list(ir: &Ir, values: impl Iterator<Item = Value>) -> String {
+    values.filter_map(|value| Some(ir[value].ty.as_ref()?.as_ref())).collect::<Vec<&str>>().join(", ")
 }
 
 impl fmt::Display for Module {

@@ -1,5 +1,6 @@
 //! The type rule of each op and, for the ops that move lanes, its lane map. A file holds both for a family.
 
+mod addresses;
 mod bitcast;
 mod constant;
 mod elements;
@@ -100,6 +101,9 @@ pub fn check(op: &Op, operands: &[Type], results: &[Type]) -> Verdict {
         (Op::Step, [], &[result]) => constant::check_step(result),
         (Op::Vscale, [], &[result]) => constant::check_vscale(result),
         (&Op::Lanewise(lanewise), _, &[result]) => lanewise::check(lanewise, operands, result),
+        (Op::Elementwise { .. }, [_, ..], &[result]) => {
+            defined_if(operands.iter().all(|ty| ty.dims() == result.dims()))
+        }
         (Op::CreateMask, _, &[result]) => mask::check_create(operands, result),
         (Op::ConstantMask(sizes), [], &[result]) => mask::check_constant(sizes, result),
         (Op::Masked(masked), ..) => mask::check_masked(masked, operands, results),
@@ -147,6 +151,8 @@ pub fn check(op: &Op, operands: &[Type], results: &[Type]) -> Verdict {
         (Op::TransferRead(transfer), _, &[result]) => transfer::check_read(transfer, operands, result),
         (Op::TransferWrite(transfer), ..) => transfer::check_write(transfer, operands, results),
         (&Op::Cast(kind), &[source], &[result]) => memory::check_cast(kind, source, result),
+        (&Op::Dim(kind), &[source, index], &[result]) => addresses::check_dim(kind, source, index, result),
+        (Op::Affine(kind, map), _, &[result]) => addresses::check_affine(*kind, map, operands, result),
         _ => Err(wrong_arity(operands.len(), results.len())),
     }
 }

@@ -41,6 +41,30 @@ pub struct Report {
     pub explanations: Vec<Explanation>,
     /// With [`dot`](crate::Canonicalizer::dot): the e-graph as Graphviz, with the chosen term marked.
     pub dot: Option<String>,
+    /// With [`unroll`](crate::Canonicalizer::unroll): the SPIR-V loops that are marked `Unroll` and have stayed.
+    pub kept_loops: Vec<KeptLoop>,
+}
+
+/// A loop that asked to be unrolled, and was not. It prints as one sentence.
+///
+/// ```
+/// let (_, report) = lanefold::Canonicalizer::new().unroll(16).run_text(String::new())?;
+/// assert!(report.kept_loops.iter().map(lanefold::KeptLoop::to_string).next().is_none());
+/// # Ok::<(), lanefold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KeptLoop {
+    /// The label of its header in the output.
+    pub header: String,
+    /// Why it has stayed, as one clause.
+    pub reason: &'static str,
+}
+
+impl std::fmt::Display for KeptLoop {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the loop at {} is not unrolled: {}", self.header, self.reason)
+    }
 }
 
 impl Report {
@@ -58,6 +82,7 @@ impl Report {
         self.after += other.after;
         self.rounds = self.rounds.max(other.rounds);
         self.budgets_reached += other.budgets_reached;
+        self.kept_loops.extend_from_slice(&other.kept_loops);
         self.count_rules(&other.rules_fired);
         other.phases.iter().for_each(|&(phase, time)| self.spend(phase, time));
     }
@@ -75,6 +100,7 @@ impl Report {
         self.spend("split", outcome.splitting);
         self.spend("rewrite", outcome.rewriting);
         self.spend("place", outcome.placing);
+        self.spend("flow", outcome.following);
         self.explanations.extend(explain::explain(names, outcome.changes, rules));
     }
 

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
+use super::aggregates::is_aggregate;
 use super::computed::refuses;
 use super::edit::Edit;
 use super::program::Program;
@@ -14,8 +15,8 @@ pub fn forward(program: &Program) -> Option<Vec<u32>> {
         if let (Some(Op::CopyObject), &[_, ty, result, operand]) = (copy.opcode, copy.words)
             && program.flow.block_of(at).is_some()
             && !program.is_pinned(at)
-            && program.types.get(ty).is_some()
-            && program.types.of(&program.module, operand).is_some()
+            && (program.types.get(ty).is_some() || program.module.definition(ty).is_some_and(is_aggregate))
+            && program.module.definition(operand).is_some_and(|it| it.result_type == Some(ty))
             && program.class(result) == program.class(operand)
         {
             originals.insert(result, originals.get(&operand).copied().unwrap_or(operand));

@@ -10,10 +10,12 @@ pub struct Decorations<'a> {
     classes: FxHashMap<Id, Class>,
     /// By class.
     sets: Vec<Set<'a>>,
+    /// By class: an id that has it, and the class that it is without `NoContraction`, if some id has that.
+    kin: Vec<(Option<Id>, Class)>,
 }
 
 /// Stands for a set of decorations, with their parameters.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Class(usize);
 
 /// Sorted: the opcode that applies each decoration, and its words apart from the target.
@@ -39,17 +41,38 @@ impl<'a> Decorations<'a> {
         }
         applied.sort_unstable();
         applied.dedup();
-        let mut decorations = Decorations { classes: FxHashMap::default(), sets: vec![Set::new()] };
+        let mut decorations = Decorations {
+            classes: FxHashMap::default(),
+            sets: vec![Set::new()],
+            kin: vec![(None, Class::PLAIN)],
+        };
         let mut known = FxHashMap::default();
         for of_one_id in applied.chunk_by(|a, b| a.0 == b.0) {
             let set: Set = of_one_id.iter().map(|&(_, opcode, words)| (opcode, words)).collect();
             let class = known.entry(set).or_insert_with_key(|set| {
                 decorations.sets.push(set.clone());
+                decorations.kin.push((Some(of_one_id[0].0), Class(decorations.kin.len())));
                 Class(decorations.sets.len() - 1)
             });
             decorations.classes.insert(of_one_id[0].0, *class);
         }
+        known.insert(Set::new(), Class::PLAIN);
+        for (set, (_, class)) in decorations.sets.iter().zip(&mut decorations.kin) {
+            let no_contraction = (Op::Decorate as u32, &[Decoration::NoContraction as u32][..]);
+            let rest: Set = set.iter().copied().filter(|&it| it != no_contraction).collect();
+            *class = known.get(&rest).copied().unwrap_or(*class);
+        }
         decorations
+    }
+
+    /// An id of this class, unless it is the plain one.
+    pub fn model(&self, class: Class) -> Option<Id> {
+        self.kin[class.0].0
+    }
+
+    /// The class of the moves around arithmetic of this class. `NoContraction` says nothing of the value.
+    pub fn around(&self, class: Class) -> Class {
+        self.kin[class.0].1
     }
 
     pub fn class(&self, id: Id) -> Class {

@@ -1,21 +1,25 @@
-//! Builds the IR of a module's moves.
+//! Builds the IR of a module's moves, and of the lanewise arithmetic and the phis of the functions that have some.
 //!
-//! Other instructions appear only where they touch a move: as a *source* of its operand, or as a *reader* of
+//! Other instructions appear only where they touch one of those: as a *source* of its operand, or as a *reader* of
 //! its result. Moves fold only with moves of the same decorations. The engine needs no notion of that,
 //! because each class of decorations gets sources of its own, and sees the moves of another class through an
 //! opaque *bridge*. A dynamic index gets its type `index` in the same way.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::Op as Opcode;
 
+use super::arithmetic::Kind;
 use super::decorations::Class;
 use super::flow::Function;
 use super::module::Id;
 use super::moves::Move;
 use super::program::Program;
-use super::types::extend;
-use crate::ir::{BlockId, Constant, Ir, Op, OpId, Origin, Position, RegionTraits, Type, TypeKind, Value};
+use super::types::{extend, is_integer};
+use crate::ir::{
+    self, BlockId, Constant, Ir, Op, OpId, Origin, Position, RegionTraits, Type, TypeKind, Value,
+};
 
 /// What ties the IR to the words that it came from.
 #[derive(Default)]
@@ -28,6 +32,32 @@ pub struct Links {
     pub undefined: FxHashSet<Value>,
     /// The blocks in the order of the module, in which dominators come first.
     pub blocks: Vec<BlockId>,
+    /// By block: its number in the module.
+    pub numbers: FxHashMap<BlockId, usize>,
+    /// The other way round.
+    pub lifted: FxHashMap<usize, BlockId>,
+    /// By block: the arguments that its phis have become.
+    pub arguments: FxHashMap<BlockId, Vec<Value>>,
+    /// By the argument that each has become.
+    pub phis: FxHashMap<Value, Phi>,
+    /// Those of the arithmetic, by their numbers.
+    pub kinds: IndexSet<Kind, FxBuildHasher>,
+    /// The values whose moves have decorations.
+    pub classes: FxHashMap<Value, Class>,
+}
+
+pub struct Phi {
+    pub instruction: usize,
+    /// In its own order.
+    pub inputs: Uses,
+}
+
+/// What is not lifted as it would be.
+pub struct Restraints {
+    /// By instruction: whether a move must not take its [undefined](super::undefined) lanes for poison.
+    pub guarded: Vec<bool>,
+    /// By instruction: whether arithmetic or a phi stays out.
+    pub left_out: Vec<bool>,
 }
 
 pub struct Link {
@@ -45,8 +75,11 @@ pub type Uses = SmallVec<[(usize, Value); 2]>;
 pub enum Role {
     /// A function or a literal, which is no instruction of a block.
     Outside,
+    /// A move, or arithmetic.
     Move,
     Reader,
+    /// The reader that ends a block. It also passes on the inputs of the phis.
+    Terminator,
     Source,
     Bridge,
 }
@@ -58,11 +91,11 @@ pub struct Source {
     pub is_foreign: bool,
 }
 
-/// `guarded` says, by instruction, whether a move must not take its [undefined](super::undefined) lanes for poison.
-pub fn lift(program: &Program, guarded: &[bool]) -> (Ir, Links) {
+pub fn lift(program: &Program, restraints: &Restraints) -> (Ir, Links) {
     let mut lifter = Lifter {
         program,
-        guarded,
+        restraints,
+        uses: program.count_uses(),
         ir: Ir::default(),
         links: Links::default(),
         moves: vec![None; program.module.instructions.len()],
@@ -78,10 +111,12 @@ pub fn lift(program: &Program, guarded: &[bool]) -> (Ir, Links) {
 
 struct Lifter<'m> {
     program: &'m Program<'m>,
-    guarded: &'m [bool],
+    restraints: &'m Restraints,
+    /// By instruction.
+    uses: Vec<u32>,
     ir: Ir,
     links: Links,
-    /// By instruction: the result of a move.
+    /// By instruction: the result of one that is lifted.
     moves: Vec<Option<Value>>,
     /// The number of the current function's entry block.
     first_block: usize,
@@ -98,28 +133,90 @@ impl Lifter<'_> {
         let Program { module, flow, types, .. } = self.program;
         let reachable = || function.blocks.clone().filter(|&block| flow[block].is_reachable());
         let kept = self.used_by_unreachable_code(function);
-        let mut is_open = false;
-        for at in reachable().flat_map(|block| flow[block].body()) {
-            if let Ok(Some(found)) = Move::read(module, types, &module[at])
-                && !types.is_storage_only(found.result)
-                && !self.program.is_pinned(at)
-                && !kept.contains(&module[at].words[2])
-                && let Some((found, undefined)) = self.guard(at, found)
+        let body = || reachable().flat_map(|block| flow[block].body());
+        let may_change = |at: usize| {
+            let is_usable = module[at]
+                .result_type
+                .and_then(|ty| types.get(ty))
+                .is_some_and(|ty| !types.is_storage_only(ty));
+            is_usable && !self.program.is_pinned(at) && !kept.contains(&module[at].words[2])
+        };
+        let read = |at: usize| Some((at, self.guard(at, Move::read(module, types, &module[at]).ok()??)?));
+        let mut moves =
+            body().filter(|&at| may_change(at)).filter_map(read).collect::<Vec<_>>().into_iter().peekable();
+        if moves.peek().is_none() {
+            return;
+        }
+        // What is dead stays, unless it is a move.
+        let is_wanted = |&at: &usize| self.uses[at] > 0 && !self.restraints.left_out[at] && may_change(at);
+        let others: Vec<usize> = body().filter(is_wanted).collect();
+        self.open(function);
+        others.iter().filter(|&&at| module[at].is(Opcode::Phi)).for_each(|&at| self.lift_phi(at));
+        let mut others = others.into_iter().peekable();
+        for at in body() {
+            let is_wanted = others.next_if_eq(&at).is_some();
+            if let Some((_, (found, undefined))) = moves.next_if(|&(next, _)| next == at) {
+                self.lift_move(at, found, &undefined, self.program.class(module[at].words[2]));
+            } else if is_wanted
+                && let Some(found) =
+                    Kind::read(self.program, &module[at], |it| self.links.kinds.insert_full(it).0 as u32)
             {
-                if !std::mem::replace(&mut is_open, true) {
-                    self.open(function);
-                }
-                self.lift_move(at, found, &undefined);
+                self.lift_move(
+                    at,
+                    found,
+                    &[],
+                    self.program.decorations.around(self.program.class(module[at].words[2])),
+                );
             }
         }
-        if is_open {
-            reachable().for_each(|block| self.lift_readers(block));
-            for &block in self.blocks.iter().flatten() {
-                let links = &self.links.ops;
-                self.ir[block].ops.sort_by_key(|op| (links[op.index()].instruction, links[op.index()].role));
-                self.links.blocks.push(block);
+        reachable().for_each(|block| self.lift_readers(block));
+        for &block in self.blocks.iter().flatten() {
+            let links = &self.links.ops;
+            self.ir[block].ops.sort_by_key(|op| (links[op.index()].instruction, links[op.index()].role));
+            self.links.blocks.push(block);
+        }
+        reachable().for_each(|block| self.pass_inputs(block));
+    }
+
+    /// Makes a phi an argument of its block. One of integers may be a counter, or an operand that must stay computed.
+    fn lift_phi(&mut self, at: usize) {
+        let Program { module, flow, types, decorations, .. } = self.program;
+        let (Some(block), &[_, ty, id, ..]) = (flow.block_of(at), module[at].words) else { return };
+        let is_known = |&parent: &usize| {
+            let end = &module[flow[parent].terminator()];
+            flow[parent].is_reachable() && end.opcode.is_some() && end.unknown.is_empty()
+        };
+        let parents = &flow[block].predecessors;
+        if let Some(ty) = types.get(ty).filter(|&ty| !is_integer(ty) && decorations.suit_a_phi(id))
+            && !parents.is_empty()
+            && parents.iter().all(is_known)
+        {
+            let argument = self.ir.add_argument(self.block(block), Some(ty));
+            self.moves[at] = Some(argument);
+            self.links.arguments.entry(self.ir.home(argument)).or_default().push(argument);
+            self.note_class(argument, self.program.class(id));
+            self.links.phis.insert(argument, Phi { instruction: at, inputs: Uses::new() });
+        }
+    }
+
+    /// Gives the terminators before a block the inputs of its phis. Blocks must come in order, as successors do.
+    fn pass_inputs(&mut self, number: usize) {
+        for argument in self.ir[self.block(number)].arguments.clone() {
+            for at in 0..self.links.phis.get(&argument).map_or(0, |phi| phi.inputs.len()) {
+                let (offset, value) = self.links.phis[&argument].inputs[at];
+                let parent = self.block(self.program.block(self.program.module.words[offset + 1]));
+                let terminator = self.ir[parent].ops[self.ir[parent].ops.len() - 1];
+                self.ir[terminator].operands.push(value);
             }
         }
+    }
+
+    fn note_class(&mut self, value: Value, class: Class) {
+        self.links.classes.extend((class != Class::PLAIN).then_some((value, class)));
+    }
+
+    fn class(&self, value: Value) -> Class {
+        self.links.classes.get(&value).copied().unwrap_or_default()
     }
 
     /// Unreachable code is not lifted, so the ids that it names stay as they are.
@@ -155,6 +252,8 @@ impl Lifter<'_> {
             blocks.iter().map(|block| block.is_reachable().then(|| self.ir.add_block(region))).collect();
         for (number, block) in function.blocks.clone().zip(blocks).filter(|(_, block)| block.is_reachable()) {
             let lifted = self.block(number);
+            self.links.numbers.insert(lifted, number);
+            self.links.lifted.insert(number, lifted);
             self.ir[lifted].successors = block.successors.iter().map(|&next| self.block(next)).collect();
         }
         self.views.clear();
@@ -195,7 +294,7 @@ impl Lifter<'_> {
     /// The move as it is lifted, and the places of the operands that are opaque undefined values. A guarded
     /// shuffle takes the components without a source from one of those, and is not lifted if it can spare none.
     fn guard(&self, at: usize, mut found: Move) -> Option<(Move, Vec<usize>)> {
-        if !self.guarded[at] {
+        if !self.restraints.guarded[at] {
             return Some((found, Vec::new()));
         }
         let words = self.program.module[at].words;
@@ -216,9 +315,8 @@ impl Lifter<'_> {
         Some((found, undefined))
     }
 
-    fn lift_move(&mut self, at: usize, found: Move, undefined: &[usize]) {
+    fn lift_move(&mut self, at: usize, found: Move, undefined: &[usize], class: Class) {
         let instruction = &self.program.module[at];
-        let class = self.program.class(instruction.words[2]);
         let lift_operand = |(place, ty)| {
             let value = match undefined.contains(&place) {
                 true => self.opaque_undefined(class, ty),
@@ -227,7 +325,9 @@ impl Lifter<'_> {
             (instruction.offset + place, value)
         };
         let uses = found.operands.into_iter().map(lift_operand).collect();
-        self.moves[at] = Some(self.add_value(found.op, found.result, Role::Move, at, uses));
+        let result = self.add_value(found.op, found.result, Role::Move, at, uses);
+        self.moves[at] = Some(result);
+        self.note_class(result, class);
     }
 
     fn opaque_undefined(&mut self, class: Class, ty: Type) -> Value {
@@ -235,13 +335,16 @@ impl Lifter<'_> {
         let value =
             *self.undefined.entry((class, ty)).or_insert_with(|| self.ir.add_argument(entry, Some(ty)));
         self.links.undefined.insert(value);
+        self.note_class(value, class);
         value
     }
 
     fn operand(&mut self, id: Id, class: Class, ty: Type) -> Value {
         let definer = self.program.definer(id);
         let is_foreign = self.program.class(id) != class;
-        if let Some(value) = self.moves[definer].filter(|&it| !is_foreign && self.ir[it].ty == Some(ty)) {
+        if let Some(value) =
+            self.moves[definer].filter(|&it| self.class(it) == class && self.ir[it].ty == Some(ty))
+        {
             return value;
         }
         if let Some(&value) = self.views.get(&(id, class, ty)) {
@@ -251,11 +354,12 @@ impl Lifter<'_> {
             let uses = Uses::from_slice(&[(self.program.module[definer].offset + 2, moved)]);
             self.add_value(Op::Opaque, ty, Role::Bridge, definer, uses)
         } else if let Some(literal) = self.literal(id, ty) {
-            literal
+            return *self.views.entry((id, class, ty)).or_insert(literal);
         } else {
             self.source(definer, Source { id, is_foreign }, ty)
         };
         self.views.insert((id, class, ty), value);
+        self.note_class(value, class);
         value
     }
 
@@ -276,10 +380,7 @@ impl Lifter<'_> {
     }
 
     fn source(&mut self, definer: usize, source: Source, ty: Type) -> Value {
-        // No new instruction may come before a phi, and no op can come before a block's argument.
-        let value = if self.program.flow.block_of(definer).is_none()
-            || self.program.module[definer].is(Opcode::Phi)
-        {
+        let value = if self.program.flow.block_of(definer).is_none() {
             self.ir.add_argument(self.home(definer), Some(ty))
         } else {
             self.add_value(Op::Opaque, ty, Role::Source, definer, Uses::new())
@@ -294,7 +395,13 @@ impl Lifter<'_> {
         let moved = |lifter: &Self, (offset, id)| Some((offset, lifter.moves[lifter.program.definer(id)]?));
         for at in flow[number].body() {
             let instruction = &module[at];
-            if instruction.is(Opcode::Phi) {
+            if let Some(argument) = self.moves[at].filter(|_| instruction.is(Opcode::Phi)) {
+                let (class, ty) = (self.class(argument), self.ir[argument].ty.expect("it was given a type"));
+                let offsets = (instruction.offset + 3..).step_by(2).zip(instruction.phi_inputs());
+                let inputs =
+                    offsets.map(|(offset, &[id, _])| (offset, self.operand(id, class, ty))).collect();
+                self.links.phis.insert(argument, Phi { instruction: at, inputs });
+            } else if instruction.is(Opcode::Phi) {
                 for (input, &[value, parent]) in instruction.phi_inputs().iter().enumerate() {
                     if let Some(found) = moved(self, (instruction.offset + 3 + 2 * input, value)) {
                         let end = flow[self.program.block(parent)].body().end;
@@ -316,6 +423,10 @@ impl Lifter<'_> {
             }
         }
         let uses = module.uses(&module[flow[number].terminator()]).filter_map(|it| moved(self, it)).collect();
-        self.add(self.block(number), Op::Opaque, None, Role::Reader, flow[number].body().end, uses);
+        let terminator =
+            self.add(self.block(number), Op::Opaque, None, Role::Terminator, flow[number].body().end, uses);
+        if !flow[number].successors.is_empty() {
+            self.ir[terminator].role = ir::Role::Branch;
+        }
     }
 }

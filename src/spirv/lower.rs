@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use spirv::Op as Opcode;
 
 use super::computed::refuses;
+use super::decorations::Class;
 use super::edit::{Edit, Inherits};
 use super::globals::Globals;
 use super::lift::{Link, Links, Role, Source};
@@ -29,12 +30,19 @@ pub fn lower(program: &Program, ir: &Ir, links: &Links) -> Option<Lowered> {
         globals: Globals::new(program),
         live: vec![false; ir.ops.len()],
         named: links.sources.clone(),
+        classes: links.classes.clone(),
         copies: FxHashMap::default(),
-        crossed_bridge: false,
+        may_fold_further: false,
     };
     lowerer.remove_dead_moves();
+    links.blocks.iter().for_each(|&block| lowerer.name_phis(block));
     links.blocks.iter().for_each(|&block| lowerer.lower_block(block));
-    Some(Lowered { words: lowerer.edit.finish()?, may_fold_further: lowerer.crossed_bridge })
+    let phis: Vec<_> = links.blocks.iter().map(|&block| (block, lowerer.new_phis(block))).collect();
+    for (block, words) in phis {
+        let first = program.flow[links.numbers[&block]].body().start;
+        lowerer.edit.before(first).splice(..0, words);
+    }
+    Some(Lowered { words: lowerer.edit.finish()?, may_fold_further: lowerer.may_fold_further })
 }
 
 struct Lowerer<'m> {
@@ -45,12 +53,14 @@ struct Lowerer<'m> {
     globals: Globals<'m>,
     /// By op.
     live: Vec<bool>,
-    /// The ids of sources, and of the bridges and new ops seen so far.
+    /// The ids of sources and phis, and of the bridges and new ops seen so far.
     named: FxHashMap<Value, Source>,
+    /// Those of the input, and of the new values so far.
+    classes: FxHashMap<Value, Class>,
     /// For a move that folded to a value with other decorations, or to a constant that a user refuses: the
     /// copy of that value which stands for it.
     copies: FxHashMap<Value, Id>,
-    crossed_bridge: bool,
+    may_fold_further: bool,
 }
 
 impl<'m> Lowerer<'m> {
@@ -59,8 +69,8 @@ impl<'m> Lowerer<'m> {
         let ir = self.ir;
         for &op in self.links.blocks.iter().rev().flat_map(|&block| ir[block].ops.iter().rev()) {
             match self.link(op).map(|link| link.role) {
-                Some(Role::Reader | Role::Source) => self.live[op.index()] = true,
-                Some(Role::Bridge) => self.crossed_bridge |= !self.live[op.index()],
+                Some(Role::Reader | Role::Terminator | Role::Source) => self.live[op.index()] = true,
+                Some(Role::Bridge) => self.may_fold_further |= !self.live[op.index()],
                 _ => {}
             }
             if self.live[op.index()] {
@@ -78,8 +88,81 @@ impl<'m> Lowerer<'m> {
         }
     }
 
+    /// Gives each argument of `block` the id of its phi, and removes the phis that have gone.
+    fn name_phis(&mut self, block: BlockId) {
+        let (ir, links, module) = (self.ir, self.links, &self.program.module);
+        let id = |argument: &Value| module[links.phis[argument].instruction].words[2];
+        let (old, new): (Vec<Value>, Vec<Value>) =
+            ir[block].arguments.iter().partition(|it| links.phis.contains_key(it));
+        self.named.extend(old.iter().map(|it| (*it, Source { id: id(it), is_foreign: false })));
+        if !ir[block].is_reshaped {
+            return;
+        }
+        self.may_fold_further = true;
+        for argument in &links.arguments[&block] {
+            if !self.named.contains_key(argument) {
+                self.edit.remove(links.phis[argument].instruction);
+            }
+        }
+        for argument in new {
+            let original = self.original(argument);
+            let class = original.and_then(|it| self.classes.get(&it)).copied().unwrap_or_default();
+            self.name(argument, class, original.map(|it| id(&it)));
+        }
+    }
+
+    /// The phi of the input that a new `argument` is named after.
+    fn original(&self, argument: Value) -> Option<Value> {
+        std::iter::successors(Some(argument), |&it| self.ir[it].named_after)
+            .find(|it| self.links.phis.contains_key(it))
+    }
+
+    /// Gives the phis of `block` their inputs, and returns the words of the new ones.
+    fn new_phis(&mut self, block: BlockId) -> Vec<u32> {
+        let (ir, links, flow, mut words) = (self.ir, self.links, &self.program.flow, Vec::new());
+        for (slot, argument) in ir[block].arguments.iter().enumerate() {
+            let input = |parent: usize| {
+                let from = links.lifted[&parent];
+                let terminator = &ir[ir[from].ops[ir[from].ops.len() - 1]];
+                let later = ir[from].successors.iter().skip_while(|&&next| next != block);
+                terminator.operands[terminator.operands.len()
+                    - later.map(|&it| ir[it].arguments.len()).sum::<usize>()
+                    + slot]
+            };
+            if let Some(phi) = links.phis.get(argument) {
+                for &(offset, old) in &phi.inputs {
+                    let new = input(self.program.block(self.program.module.words[offset + 1]));
+                    if !self.is_same_literal(old, new) {
+                        let id = self.id(new);
+                        self.edit.set_word(offset, id);
+                    }
+                }
+            } else if ir[block].is_reshaped {
+                let ty = self.ty(*argument);
+                let mut operands = vec![self.globals.ty(&mut self.edit, ty), self.id(*argument)];
+                for &parent in &flow[links.numbers[&block]].predecessors {
+                    operands.extend([self.id(input(parent)), flow[parent].label]);
+                }
+                emit(&mut words, Opcode::Phi, operands);
+            }
+        }
+        words
+    }
+
+    /// The first instruction of a block before which one that is no phi may go.
+    fn after_phis(&self, block: usize) -> usize {
+        let mut body = self.program.flow[block].body();
+        let start = body.start;
+        body.rfind(|&at| self.program.module[at].is(Opcode::Phi)).map_or(start, |last| last + 1)
+    }
+
+    fn is_same_literal(&self, old: Value, new: Value) -> bool {
+        let literal = |value| self.definer(value).and_then(|op| self.literal(op));
+        literal(old).is_some_and(|old| Some(old) == literal(new))
+    }
+
     fn lower_block(&mut self, block: BlockId) {
-        let (mut earliest, mut pending) = (0, Vec::new());
+        let (mut earliest, mut pending) = (self.after_phis(self.links.numbers[&block]), Vec::new());
         for &op in &self.ir[block].ops {
             if !self.live[op.index()] || self.literal(op).is_some() {
                 continue;
@@ -105,10 +188,9 @@ impl<'m> Lowerer<'m> {
     /// Gives an input op the operands that it now has.
     fn update(&mut self, op: OpId, link: &Link) {
         for (&(offset, old), &new) in link.uses.iter().zip(&self.ir[op].operands) {
-            let literal = |value| self.definer(value).and_then(|op| self.literal(op));
-            let is_same = old == new || literal(old).is_some_and(|old| Some(old) == literal(new));
+            let is_same = old == new || self.is_same_literal(old, new);
             let id = match link.role {
-                Role::Move if is_same && literal(old).is_some() => continue,
+                Role::Move if self.is_same_literal(old, new) => continue,
                 Role::Move if self.links.undefined.contains(&old) => {
                     if self
                         .program
@@ -124,7 +206,7 @@ impl<'m> Lowerer<'m> {
                 _ => self.id_as(new, old, offset),
             };
             if link.role == Role::Bridge {
-                self.crossed_bridge |= !is_same;
+                self.may_fold_further |= !is_same;
                 let is_foreign = self.definer(new).and_then(|op| self.literal(op)).is_none();
                 self.named.insert(self.result(op), Source { id, is_foreign });
             } else {
@@ -137,18 +219,45 @@ impl<'m> Lowerer<'m> {
         let result = self.result(op);
         let operands: SmallVec<[Id; 4]> =
             self.ir[op].operands.iter().map(|&operand| self.id(operand)).collect();
-        let namesake = self.ir[result].named_after.filter(|&it| self.ir[it].ty == self.ir[result].ty);
-        let id = match namesake.and_then(|it| self.move_id(self.definer(it)?)) {
-            Some(id) => self.successor(id),
-            None => match self.move_id(self.ir.input_op(op)) {
-                Some(replaced) => self.edit.heir(replaced, Inherits::Decorations),
-                None => self.edit.fresh_id(),
-            },
+        let ir = self.ir;
+        let around =
+            ir[op].operands.iter().find_map(|operand| self.classes.get(operand)).copied().unwrap_or_default();
+        let kind = if let Op::Elementwise { kind, .. } = *ir[op].op {
+            Some(self.links.kinds[kind as usize])
+        } else {
+            None
         };
+        let namesake = ir[result].named_after.filter(|&it| ir[it].ty == ir[result].ty);
+        let id = self.name(
+            result,
+            kind.map_or(around, |kind| kind.class),
+            namesake.and_then(|it| self.move_id(self.definer(it)?)),
+        );
+        self.classes.remove(&result);
+        self.classes.extend((around != Class::PLAIN).then_some((result, around)));
         let ty = self.ty(result);
         let ty = self.globals.ty(&mut self.edit, ty);
-        moves::write(self.edit.before(before), &self.ir[op].op, ty, id, &operands);
-        self.named.insert(result, Source { id, is_foreign: false });
+        match kind {
+            Some(kind) => kind.write(self.edit.before(before), ty, id, &operands),
+            None => moves::write(self.edit.before(before), &ir[op].op, ty, id, &operands),
+        }
+        // Its operands may have undefined lanes, which the next run must see.
+        self.may_fold_further |= kind.is_some();
+    }
+
+    /// Gives a new `value` an id with the decorations of `class`: that of its `namesake`, if that is free and has them.
+    fn name(&mut self, value: Value, class: Class, namesake: Option<Id>) -> Id {
+        let id = match (
+            namesake.filter(|&id| self.program.class(id) == class),
+            self.program.decorations.model(class),
+        ) {
+            (Some(id), _) => self.successor(id),
+            (None, Some(model)) => self.edit.heir(model, Inherits::Decorations),
+            (None, None) => self.edit.fresh_id(),
+        };
+        self.named.insert(value, Source { id, is_foreign: false });
+        self.classes.extend((class != Class::PLAIN).then_some((value, class)));
+        id
     }
 
     fn id(&mut self, value: Value) -> Id {
@@ -171,16 +280,22 @@ impl<'m> Lowerer<'m> {
         let id = self.id(value);
         let is_foreign = self.named.get(&value).is_some_and(|it| it.is_foreign);
         let is_refused = self.globals.integer(id).is_some_and(|value| refuses(self.program, offset, value));
-        let Some(op) = self.definer(old).filter(|_| is_foreign || is_refused) else { return id };
-        let at = self.links.ops[op.index()].instruction;
+        if !is_foreign && !is_refused {
+            return id;
+        }
+        let (at, is_live) = match self.definer(old) {
+            Some(op) => (self.links.ops[op.index()].instruction, self.live[op.index()]),
+            None => (self.links.phis[&old].instruction, self.named.contains_key(&old)),
+        };
         let [ty, original] = [1, 2].map(|word| self.program.module[at].words[word]);
-        if self.live[op.index()] {
+        if is_live {
             return original;
         }
         if let Some(&copy) = self.copies.get(&old) {
             return copy;
         }
         let copy = self.successor(original);
+        let at = at.max(self.program.flow.block_of(at).map_or(at, |block| self.after_phis(block)));
         emit(self.edit.before(at), Opcode::CopyObject, [ty, copy, id]);
         self.copies.insert(old, copy);
         copy

@@ -1,5 +1,7 @@
 //! The SPIR-V front end: words in, the engine on their moves, words out.
 
+mod aggregates;
+mod arithmetic;
 mod budget;
 mod computed;
 mod copies;

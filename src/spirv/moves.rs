@@ -1,4 +1,4 @@
-//! The six instructions that move lanes, read as ops of the IR and written from them.
+//! The seven instructions that move lanes, read as ops of the IR and written from them.
 
 use smallvec::{SmallVec, smallvec};
 use spirv::{Capability, Op as Opcode};
@@ -12,7 +12,7 @@ use crate::ops::{self, Meaning};
 /// The component of a shuffle that has no source.
 const NO_SOURCE: u32 = u32::MAX;
 
-/// An instruction that moves the lanes of vectors or matrices, and that fits its types.
+/// An instruction that moves the lanes of vectors or matrices, or computes on each, and that fits its types.
 pub struct Move {
     pub op: Op,
     /// For each operand of the op: its place among the instruction's words, and its type in the IR.
@@ -36,6 +36,7 @@ impl Move {
                 (Op::Shuffle(words[5..].iter().map(pick).collect()), smallvec![3, 4])
             }
             Some(Opcode::CompositeConstruct) => (Op::Concat, (3..words.len()).collect()),
+            Some(Opcode::Transpose) => (Op::Transpose([1, 0][..].into()), smallvec![3]),
             _ => return Ok(None),
         };
         let value_type = |&place: &usize| checked_type(types, module.type_of(words[place])?);
@@ -72,13 +73,13 @@ impl Move {
     }
 }
 
-/// Whether it is one of the six, on whatever type.
+/// Whether it is one of the seven, on whatever type.
 pub fn is_move(instruction: &Instruction) -> bool {
     use Opcode::*;
     matches!(
         instruction.opcode,
         Some(CompositeExtract | CompositeInsert | CompositeConstruct | VectorShuffle)
-    ) || matches!(instruction.opcode, Some(VectorExtractDynamic | VectorInsertDynamic))
+    ) || matches!(instruction.opcode, Some(VectorExtractDynamic | VectorInsertDynamic | Transpose))
 }
 
 /// The type that `declaration` declares, if we model it or know that it is no scalar, vector or matrix.
@@ -100,6 +101,8 @@ pub fn restriction(op: &Op, operands: &[Type], result: Type) -> Option<&'static 
         Op::Extract(at) | Op::Insert(at) if at.is_static() => unless(!at.raw().is_empty(), "needs an index"),
         Op::Extract(_) => unless(operands.first()?.rank() == 1, "must read from a vector"),
         Op::Insert(_) | Op::Shuffle(_) => unless(result.rank() == 1, "must give a vector"),
+        Op::Transpose(order) => unless(order[..] == [1, 0], "must transpose a matrix"),
+        Op::Elementwise { .. } => unless(result.rank() <= 1, "must give a scalar or a vector"),
         Op::Concat if result.rank() > 1 => {
             let column = &result.dims()[1..];
             unless(operands.iter().all(|part| part.dims() == column), "must build a matrix from its columns")
@@ -124,6 +127,7 @@ pub fn write(words: &mut Vec<u32>, op: &Op, result_type: Id, result: Id, operand
             (Opcode::VectorInsertDynamic, &[][..])
         }
         Op::Shuffle(mask) => (Opcode::VectorShuffle, &mask[..]),
+        Op::Transpose(_) => (Opcode::Transpose, &[][..]),
         _ => (Opcode::CompositeConstruct, &[][..]),
     };
     let literals = literals.iter().map(|&literal| u32::try_from(literal).unwrap_or(NO_SOURCE));

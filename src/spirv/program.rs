@@ -47,6 +47,15 @@ impl<'a> Program<'a> {
         self.pinned[instruction]
     }
 
+    /// By instruction: how many operands in blocks name its result.
+    pub fn count_uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.module.instructions.len()];
+        for at in self.flow.blocks.iter().flat_map(|block| block.instructions.start..=block.terminator()) {
+            self.module.uses(&self.module[at]).for_each(|(_, id)| uses[self.definer(id)] += 1);
+        }
+        uses
+    }
+
     /// The number of the instruction that defines an id which a known operand names.
     pub fn definer(&self, id: Id) -> usize {
         self.module.definer(id).expect("the verifier has seen every id")

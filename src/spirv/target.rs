@@ -18,8 +18,11 @@ impl Target for Instructions<'_> {
     }
 
     fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
-        let is_short = matches!(result.dims(), [dim] if (2..=4).contains(&dim.size));
-        let has_type = is_short || self.0.id(result).is_some() || result == Type::index();
-        has_type && (op.is_literal() || restriction(op, operands, result).is_none())
+        let has_type = |ty: Type| {
+            matches!(ty.dims(), [dim] if (2..=4).contains(&dim.size))
+                || self.0.id(ty).is_some()
+                || ty == Type::index()
+        };
+        has_type(result) && (op.is_literal() || restriction(op, operands, result).is_none())
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::lift::{Links, Role};
-use crate::ir::{Def, Ir, Op, OpId, Position, Value};
+use crate::ir::{Def, Ir, Op, OpId, Operation, Position, Value};
 
 /// The undefined lanes of the IR as it was lifted.
 #[derive(Default)]
@@ -54,6 +54,17 @@ impl Undefined {
         found
     }
 
+    /// The arithmetic and the phis that read such lanes. They must not be lifted, as no later check would see them.
+    pub fn readers(&self, ir: &Ir, links: &Links) -> Vec<usize> {
+        let is_undefined = |value: &Value| self.values.contains_key(value);
+        let computes =
+            |op: &Operation| matches!(*op.op, Op::Elementwise { .. }) && op.operands.iter().any(is_undefined);
+        let arithmetic =
+            ir.ops.iter().zip(&links.ops).filter(|(op, _)| computes(op)).map(|(_, link)| link.instruction);
+        let phis = links.phis.values().filter(|phi| phi.inputs.iter().any(|(_, value)| is_undefined(value)));
+        arithmetic.chain(phis.map(|phi| phi.instruction)).collect()
+    }
+
     /// The instructions that must be guarded, now that the engine has rewritten `ir`. With none it is right.
     pub fn to_guard(&self, ir: &Ir, links: &Links) -> Vec<usize> {
         if self.values.is_empty() {
@@ -61,8 +72,11 @@ impl Undefined {
         }
         let after = Tracer::new(ir, links);
         let mut pending = self.dynamic.clone();
-        let users =
-            links.ops.iter().zip(&ir.ops).filter(|it| matches!(it.0.role, Role::Reader | Role::Bridge));
+        let users = links
+            .ops
+            .iter()
+            .zip(&ir.ops)
+            .filter(|it| matches!(it.0.role, Role::Reader | Role::Terminator | Role::Bridge));
         for (&(_, old), &new) in users.flat_map(|(link, op)| link.uses.iter().zip(&op.operands)) {
             if let Some((op, before)) = self.values.get(&old)
                 && before.iter().zip(after.of(new)).any(|it| it == (&Lane::Undefined, Lane::MayBePoison))
@@ -133,6 +147,10 @@ impl<'i> Tracer<'i> {
                     .collect()
             }
             Op::Concat => joined(),
+            Op::Transpose(_) => {
+                let (lanes, width) = (joined(), self.count(operands[0], 1));
+                (0..width).flat_map(|at| lanes[at..].iter().copied().step_by(width)).collect()
+            }
             _ => all(Lane::MayBePoison),
         }
     }

@@ -1,12 +1,14 @@
 //! What we know of ops that we do not model, by their names.
 
+use super::effects::role;
 use super::token::Token;
-use crate::ir::RegionTraits;
+use crate::ir::{RegionTraits, Role};
 
 /// Facts about an opaque op. The default assumes nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Known {
     pub traits: RegionTraits,
+    pub role: Role,
     /// No use may cross into its regions.
     pub is_isolated: bool,
     /// Each `%name : type` in its header is an argument.
@@ -51,6 +53,7 @@ impl Known {
                 is_loop: is_structured && matches!(short, "for" | "while" | "parallel" | "forall"),
                 frozen: is_mask || restricts_contents(dialect, short),
             },
+            role: role(dialect, short),
             is_isolated: is_module || name == "func.func",
             is_function,
             has_body: is_function

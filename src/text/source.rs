@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::boundary::Tail;
 use super::spelling::Speller;
 use super::token::{Cursor, Token};
-use crate::ir::{Ir, OpId, Value};
+use crate::ir::{BlockId, Ir, OpId, Value};
 
 /// The text of a module, with tables that are indexed like the arenas of its [`Ir`]. They cover what was
 /// read, and ops are numbered in the order of the text.
@@ -21,6 +21,8 @@ pub struct Source {
     pub(super) values: Vec<ValueText>,
     /// From after the label or brace of each block to the end of its last op.
     pub(super) blocks: Vec<Extent>,
+    /// Where the label of each block that has one starts, in order.
+    pub(super) labels: Vec<(BlockId, u32)>,
     /// Each region with its braces.
     pub(super) regions: Vec<Extent>,
     /// The discardable attributes of each annotated op, without braces.
@@ -243,8 +245,14 @@ impl Source {
         &self.text[extent.range()]
     }
 
-    /// The operands of an input op, as they were read.
+    pub(super) fn label(&self, block: BlockId) -> Option<u32> {
+        Some(self.labels[self.labels.binary_search_by_key(&block, |&(block, _)| block).ok()?].1)
+    }
+
+    /// The operands of an input op or a copy, as they were read. Those that a reshaped op passes on are left out.
+    #[inline]
     pub(super) fn uses_of(&self, ir: &Ir, op: OpId) -> &[Use] {
-        &self.uses[self.ops[op.index()].first_use as usize..][..ir[op].operands.len()]
+        let count = if ir[op].is_reshaped { ir.own_operands(op).len() } else { ir[op].operands.len() };
+        &self.uses[self.ops[ir.input_op(op).index()].first_use as usize..][..count]
     }
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::token::Token;
 use crate::ir::{
-    Access, Bits, Combiner, Constant, Contraction, Function, Ints, MemoryKind, Op, Position, Signature,
-    Transfer,
+    Access, AffineKind, AffineMap, Bits, Combiner, Constant, Contraction, Function, Ints, MemoryKind, Op,
+    Position, Signature, Transfer,
 };
 
 /// One part of a custom form.
@@ -31,6 +31,8 @@ pub enum Part {
     Flags,
     /// The attribute of a constant, with its type.
     Literal,
+    /// An affine map and its operands: `#map(%i)[%n]`.
+    Mapping,
     /// The dictionary of inherent attributes that opens a contraction.
     Traits,
     /// The dictionary of the attributes that no other part holds.
@@ -125,11 +127,24 @@ pub fn format(op: &Op) -> &'static [Part] {
         Op::TransferRead(_) => &[X, Indices, COMMA, X, Optional, DICT, COLON, FIRST, COMMA, RESULT],
         Op::TransferWrite(_) => &[X, COMMA, X, Indices, Optional, DICT, COLON, FIRST, COMMA, SECOND],
 
-        // These have regions, which no format describes.
-        Op::Opaque | Op::Masked(_) => &[],
+        Op::Dim(_) => &[DICT, X, COMMA, X, COLON, FIRST],
+        Op::Affine(..) => &[Mapping, DICT],
+
+        // These have regions, which no format describes, or are no ops of MLIR.
+        Op::Opaque | Op::Masked(_) | Op::Elementwise { .. } => &[],
     };
     parts
 }
+
+/// The custom form of `llvm.mlir.constant`, which is only read.
+pub const LLVM_CONSTANT: &[Part] = &[
+    Part::Sign(Token::OpenParen, "("),
+    Part::Literal,
+    Part::Sign(Token::CloseParen, ")"),
+    Part::Attributes,
+    Part::Sign(Token::Colon, " :"),
+    Part::ResultType,
+];
 
 /// An op of the kind that MLIR calls `name`, whose attributes are yet to be read.
 pub fn blank_op(name: &str) -> Option<&'static Op> {
@@ -149,10 +164,14 @@ pub fn blank_op(name: &str) -> Option<&'static Op> {
             OuterProduct(add), Load(access), Store(access), MaskedLoad(access), MaskedStore(access),
             ExpandLoad(access), CompressStore(access), Gather(access), Scatter(access),
             TransferRead(transfer.clone()), TransferWrite(transfer),
-            Cast(MemoryKind::Memref), Cast(MemoryKind::Tensor),
+            Cast(MemoryKind::Memref), Cast(MemoryKind::Tensor), Dim(MemoryKind::Memref), Dim(MemoryKind::Tensor),
         ];
         let lanewise = Function::ALL.iter().map(|&function| Lanewise(function.into()));
-        ops.into_iter().chain(lanewise).map(|op| (op.name(), op)).collect()
+        let map = Arc::new(AffineMap { inputs: 0, results: Vec::new() });
+        let affine =
+            [AffineKind::Apply, AffineKind::Min, AffineKind::Max].map(|kind| Affine(kind, map.clone()));
+        let of_llvm = [("llvm.mlir.constant", ops[0].clone()), ("llvm.mlir.poison", Poison)];
+        ops.into_iter().chain(lanewise).chain(affine).map(|op| (op.name(), op)).chain(of_llvm).collect()
     });
     BY_NAME.get(name)
 }

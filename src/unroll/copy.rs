@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::counted::{Carried, Loop, Trips};
+use crate::engine::{Carried, Loop, Trips};
 use crate::ir::{BlockId, Constant, Ir, Op, OpId, Operands, Origin, Value};
 
 type Substitution = FxHashMap<Value, Value>;
@@ -49,7 +49,9 @@ fn unroll(ir: &mut Ir, unrolled: &Loop, trips: Trips, results: &mut Substitution
         ir[constant].named_after = Some(counter);
         copies.insert(counter, constant);
         copies.extend(carried.iter().map(|carried| carried.argument).zip(current));
-        ops.extend(body.iter().map(|&op| copy_tree(ir, op, block, &mut copies)));
+        ops.extend(
+            body.iter().map(|&op| ir.copy_tree(op, block, &mut |old, new| _ = copies.insert(old, new))),
+        );
         ir.ops[first_new..].iter_mut().for_each(|op| substitute(&mut op.operands, &copies));
         current = carried.iter().map(|carried| carried.next).collect();
         substitute(&mut current, &copies);
@@ -64,49 +66,6 @@ fn unroll(ir: &mut Ir, unrolled: &Loop, trips: Trips, results: &mut Substitution
         }
     }
     ops
-}
-
-/// Copies `op` and all that it holds, for `block`. The copies still have the operands of the originals.
-fn copy_tree(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -> OpId {
-    let root = copy_op(ir, op, block, copies);
-    let mut pending = Vec::from_iter((!ir[op].regions.is_empty()).then_some((op, root)));
-    while let Some((original, copy)) = pending.pop() {
-        for &region in ir[original].regions.clone().iter() {
-            let new_region = ir.add_region(Some(copy), ir[region].traits);
-            ir[new_region].data_layout = ir[region].data_layout;
-            let blocks = ir[region].blocks.clone();
-            let new_blocks: FxHashMap<BlockId, BlockId> =
-                blocks.iter().map(|&block| (block, ir.add_block(new_region))).collect();
-            for block in blocks {
-                let (old, new) = (ir[block].clone(), new_blocks[&block]);
-                ir[new].successors = old.successors.iter().map(|next| new_blocks[next]).collect();
-                for argument in old.arguments {
-                    let new_argument = ir.add_argument(new, ir[argument].ty);
-                    ir[new_argument].named_after = Some(argument);
-                    copies.insert(argument, new_argument);
-                }
-                for inner in old.ops {
-                    let new_inner = copy_op(ir, inner, new, copies);
-                    ir[new].ops.push(new_inner);
-                    pending.push((inner, new_inner));
-                }
-            }
-        }
-    }
-    root
-}
-
-fn copy_op(ir: &mut Ir, op: OpId, block: BlockId, copies: &mut Substitution) -> OpId {
-    let original = ir[op].clone();
-    let origin = if original.origin == Origin::Input { Origin::CopyOf(op) } else { original.origin };
-    let types: Vec<_> = original.results.iter().map(|result| ir[result].ty).collect();
-    let copy = ir.make_op(block, original.op, original.operands, types, origin);
-    (ir[copy].annotated, ir[copy].kept) = (original.annotated, original.kept);
-    for (old, new) in original.results.iter().zip(ir[copy].results.iter()) {
-        ir[new].named_after = Some(old);
-        copies.insert(old, new);
-    }
-    copy
 }
 
 fn substitute(values: &mut [Value], substitution: &Substitution) {

@@ -5,15 +5,15 @@
 
 mod annotation;
 mod copy;
-mod counted;
 mod payoff;
 mod sizes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::counted::{Loop, Trips};
+use self::annotation::forbids_unrolling;
 use self::sizes::Sizes;
-use crate::ir::{Op, OpId, Order};
+use crate::engine::{Loop, Trips};
+use crate::ir::{OpId, Order, Role};
 use crate::module::Module;
 
 /// The most ops that one loop may become, with the loops inside it that may be unrolled in turn. In all
@@ -76,14 +76,17 @@ impl Unroller {
 fn choose(module: &Module, sizes: &Sizes, max_trips: u64) -> Vec<(Loop, Trips, u64)> {
     let ir = module.ir();
     let order = Order::new(ir);
-    let is_loop = |&&op: &&OpId| {
-        *ir[op].op == Op::Opaque && ir[op].regions.len() == 1 && module.op_name(op) == "scf.for"
+    let may_unroll = |found: &Loop| {
+        let (op, is_banned) = (&ir[found.op], || forbids_unrolling(&module.blanked(found.op)));
+        let must_stay = op.kept || order.is_frozen(found.body) || op.annotated && is_banned();
+        op.role != Role::AffineFor && !must_stay
     };
     let loops: FxHashMap<OpId, Loop> = order
         .ops
         .iter()
-        .filter(is_loop)
-        .filter_map(|&op| Some((op, Loop::new(module, &order, op)?)))
+        .filter_map(|&op| Loop::new(ir, op))
+        .filter(may_unroll)
+        .map(|it| (it.op, it))
         .collect();
 
     let mut chosen = Vec::new();

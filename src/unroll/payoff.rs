@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::OPS_PER_LOOP;
-use super::counted::Loop;
 use super::sizes::Sizes;
+use crate::engine::Loop;
 use crate::ir::{Ir, Op, OpId, Order, Value};
 
 /// What a value is once the loop is unrolled. Of two operands, the later kind decides.

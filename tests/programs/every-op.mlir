@@ -105,5 +105,7 @@ func.func @memory(%i: index, %k: vector<4xi1>, %l: vector<4x2xi1>, %n: vector<4x
   vector.transfer_write %v, %b[%i, %i], %k : vector<4xf32>, memref<8x?xf32>
   %r = memref.cast %b : memref<8x?xf32> to memref<?x4xf32>
   %u = tensor.cast %t : tensor<8x?xf32> to tensor<?x?xf32>
+  %size = memref.dim %b, %i : memref<8x?xf32>
+  %least = affine.min affine_map<(d0, d1) -> (d0 * 4 + d1, d1 floordiv 2)>(%i, %size)
   return
 }

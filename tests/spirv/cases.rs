@@ -69,3 +69,22 @@ fn unroll_decorations() {
     assert_eq!(outcome.decorations("OpFMul"), ["NoContraction RelaxedPrecision"; 4]);
     assert_eq!(outcome.decorations("OpFAdd"), ["NoContraction"; 4]);
 }
+
+#[test]
+fn lanes_are_followed_through_arithmetic_phis_and_aggregates() {
+    for (text, expected) in [
+        (include_str!("cases/arithmetic-lane-by-lane.spvasm"), 0),
+        (include_str!("cases/matrix-from-wrapped-rows.spvasm"), 6),
+        (include_str!("cases/phi-of-swizzles.spvasm"), 1),
+        (include_str!("cases/vector-through-struct.spvasm"), 1),
+    ] {
+        let outcome = Outcome::new(assemble(text), false);
+        assert_eq!(moves(&outcome.output), expected, "{:#?}", outcome.lines(""));
+    }
+}
+
+#[test]
+fn unroll_with_inlined_returns() {
+    let outcome = Outcome::new(assemble(include_str!("cases/unroll-with-inlined-returns.spvasm")), true);
+    assert_eq!((moves(&outcome.output), outcome.lines(" Unroll").len()), (5, 0));
+}

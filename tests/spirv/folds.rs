@@ -37,7 +37,7 @@ fn a_point_is_made_homogeneous_in_one_instruction() {
 }
 
 #[test]
-fn a_transpose_between_columns_is_eight_shuffles() {
+fn a_transpose_lane_by_lane_is_one_instruction() {
     let mut text: String = (0..4).map(|column| format!("%c{column} = OpLoad %vec4 %vec4_var\n")).collect();
     for row in 0..4 {
         text.extend(
@@ -46,8 +46,30 @@ fn a_transpose_between_columns_is_eight_shuffles() {
         text += &format!("%r{row} = OpCompositeConstruct %vec4 %e{row}0 %e{row}1 %e{row}2 %e{row}3\n");
     }
     let outcome = fold(&(text + "%m = OpCompositeConstruct %mat4 %r0 %r1 %r2 %r3\nOpStore %mat4_var %m"));
-    assert_eq!((outcome.count(Op::VectorShuffle), moves(&outcome.output)), (8, 9));
+    assert_eq!((outcome.count(Op::Transpose), moves(&outcome.output)), (1, 2));
     outcome.runs_alike();
+}
+
+#[test]
+fn arithmetic_is_joined_only_under_the_same_decorations() {
+    for (decorated, expected) in [("", &[""][..]), ("x y", &["NoContraction"]), ("x", &["NoContraction", ""])]
+    {
+        let decorations = decorated.split_whitespace().map(|it| format!("OpDecorate %{it} NoContraction\n"));
+        let outcome = fold(
+            &(decorations.collect::<String>()
+                + "%a = OpLoad %vec2 %vec2_var
+               %b = OpLoad %vec2 %vec2_var
+               %a0 = OpCompositeExtract %float %a 0
+               %a1 = OpCompositeExtract %float %a 1
+               %b0 = OpCompositeExtract %float %b 0
+               %b1 = OpCompositeExtract %float %b 1
+               %x = OpFMul %float %a0 %b0
+               %y = OpFMul %float %b1 %a1
+               %r = OpCompositeConstruct %vec2 %x %y
+               OpStore %vec2_var %r"),
+        );
+        assert_eq!(outcome.runs_alike().decorations("OpFMul"), expected);
+    }
 }
 
 #[test]

@@ -243,3 +243,14 @@ fn a_loop_that_another_construct_overlaps_stays() {
         assert_eq!(canonicalize(&words, true), words);
     }
 }
+
+#[test]
+fn the_report_says_why_a_marked_loop_stays() {
+    let kept = |control, bound| {
+        let words = fold(&counted(control, bound, READ_LANE)).input.words;
+        let (_, report) = lanefold::Canonicalizer::new().unroll(4).run_spirv(&words).unwrap();
+        Vec::from_iter(report.kept_loops.iter().map(|it| it.reason))
+    };
+    assert_eq!([kept("Unroll", "%i3"), kept("None", "%n")], [[""; 0]; 2]);
+    assert!(matches!(kept("Unroll", "%n")[..], [reason] if reason.contains("trips")));
+}

@@ -109,15 +109,12 @@ fn storage_only_types_are_left_alone() {
 }
 
 #[test]
-fn structs_and_partly_undefined_constants_are_opaque() {
+fn partly_undefined_constants_are_opaque() {
     let outcome = fold(
-        "%record = OpTypeStruct %vec2 %int
-         %undef = OpUndef %float ; global
+        "%undef = OpUndef %float ; global
          %partly = OpConstantComposite %vec2 %f1 %undef
-         %r = OpCompositeConstruct %record %partly %i1
-         %x = OpCompositeExtract %float %r 0 1
          %y = OpCompositeExtract %float %partly 0
-         %sum = OpFAdd %float %x %y",
+         OpStore %float_var %y",
     );
     assert!(outcome.is_unchanged());
 }

@@ -75,10 +75,14 @@ fn only_pure_ops_go_and_only_those_of_one_type_merge() {
 fn one_kind_is_modelled_on_vectors_and_opaque_on_tensors() {
     let (mut mirror, pair, _) = with_types();
     let (negate, tensor) = (kind(&mut mirror, "arith.negf", "{}"), mirror.add_type("tensor<2xf32>").unwrap());
-    for (ty, erased) in [(pair, 1), (tensor, 0), (pair, 1)] {
+    let sink = kind(&mut mirror, "acme.sink", "{}");
+    for (ty, edits) in [(pair, 3), (tensor, 0), (pair, 3)] {
         let (body, argument) = function(&mut mirror, ty);
-        mirror.add_op(body, negate, &[argument], &[ty], false).unwrap();
-        assert_eq!(run(&mut mirror).unwrap().len(), erased);
+        let mut negated = |value| mirror.add_op(body, negate, &[value], &[ty], false).unwrap().1;
+        let once = negated(argument);
+        let twice = negated(once);
+        mirror.add_op(body, sink, &[twice], &[], false).unwrap();
+        assert_eq!(run(&mut mirror).unwrap().len(), edits);
     }
 }
 

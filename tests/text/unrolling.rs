@@ -50,7 +50,13 @@ fn trips_are_counted_as_the_loop_runs() {
         ([126, -126, 1], "unsigned", 4),
     ] {
         let (output, loops) = unrolled(&sum(bounds, "i8", keyword), 8);
-        assert_eq!((loops, output.matches("arith.addi").count()), (1, trips), "{output}");
+        // A loop of no trips has gone before the unroller looks.
+        assert_eq!(
+            (loops, output.matches("arith.addi").count()),
+            (usize::from(trips > 0), trips),
+            "{output}"
+        );
+        assert!(!output.contains("scf.for"), "{output}");
     }
 }
 

@@ -41,9 +41,6 @@ static void print_edit(const LanefoldEdit *edit) {
       printf(" value %u", edit->add_op.operands[index]);
     printf("\n");
     break;
-  case LanefoldEdit_AddBlock:
-    printf("add a block to op %u\n", edit->add_block.op);
-    break;
   case LanefoldEdit_SetOperand:
     printf("set operand %zu of op %u to value %u\n", edit->set_operand.index, edit->set_operand.op,
            edit->set_operand.value);
@@ -52,6 +49,8 @@ static void print_edit(const LanefoldEdit *edit) {
     for (size_t index = 0; index < edit->erase.op_count; ++index)
       printf("erase op %u\n", edit->erase.ops[index]);
     break;
+  default:
+    printf("change a block or a region\n");
   }
 }
 

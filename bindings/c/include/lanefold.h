@@ -155,8 +155,18 @@ typedef enum LanefoldEdit_Tag {
   LanefoldEdit_AddBlock,
   // Replaces an operand.
   LanefoldEdit_SetOperand,
-  // Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
+  // Removes ops, with all that they hold. Removals come last. Only ops that go too may still use their results.
   LanefoldEdit_Erase,
+  // Gives a block of the input one more argument, after those that it has.
+  LanefoldEdit_AddArgument,
+  // Moves an op, with all that it holds.
+  LanefoldEdit_MoveOp,
+  // Moves the blocks of each region of an op to the same region of a new one, which stands in for it.
+  LanefoldEdit_MoveRegions,
+  // Removes a block argument that has no uses left.
+  LanefoldEdit_EraseArgument,
+  // Removes a block that has no ops and no uses left.
+  LanefoldEdit_EraseBlock,
 } LanefoldEdit_Tag;
 
 typedef struct LanefoldEdit_AddOp_Body {
@@ -213,6 +223,41 @@ typedef struct LanefoldEdit_Erase_Body {
   size_t op_count;
 } LanefoldEdit_Erase_Body;
 
+typedef struct LanefoldEdit_AddArgument_Body {
+  // The block.
+  LanefoldBlock block;
+  // The type of the argument.
+  LanefoldType ty;
+  // The value of the input whose location it takes.
+  LanefoldValue like;
+} LanefoldEdit_AddArgument_Body;
+
+typedef struct LanefoldEdit_MoveOp_Body {
+  // The op.
+  LanefoldOp op;
+  // The block that it goes in.
+  LanefoldBlock block;
+  // The op that it follows. With `LANEFOLD_NONE`, it goes first.
+  LanefoldOp after;
+} LanefoldEdit_MoveOp_Body;
+
+typedef struct LanefoldEdit_MoveRegions_Body {
+  // The op that has them.
+  LanefoldOp from;
+  // The op that gets them.
+  LanefoldOp to;
+} LanefoldEdit_MoveRegions_Body;
+
+typedef struct LanefoldEdit_EraseArgument_Body {
+  // The argument.
+  LanefoldValue value;
+} LanefoldEdit_EraseArgument_Body;
+
+typedef struct LanefoldEdit_EraseBlock_Body {
+  // The block.
+  LanefoldBlock block;
+} LanefoldEdit_EraseBlock_Body;
+
 typedef struct LanefoldEdit {
   LanefoldEdit_Tag tag;
   union {
@@ -220,6 +265,11 @@ typedef struct LanefoldEdit {
     LanefoldEdit_AddBlock_Body add_block;
     LanefoldEdit_SetOperand_Body set_operand;
     LanefoldEdit_Erase_Body erase;
+    LanefoldEdit_AddArgument_Body add_argument;
+    LanefoldEdit_MoveOp_Body move_op;
+    LanefoldEdit_MoveRegions_Body move_regions;
+    LanefoldEdit_EraseArgument_Body erase_argument;
+    LanefoldEdit_EraseBlock_Body erase_block;
   };
 } LanefoldEdit;
 

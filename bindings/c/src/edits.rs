@@ -63,12 +63,47 @@ pub enum LanefoldEdit {
         /// Its new value.
         value: LanefoldValue,
     },
-    /// Removes ops, with all that they hold. It comes last. Only ops that go too may still use their results.
+    /// Removes ops, with all that they hold. Removals come last. Only ops that go too may still use their results.
     Erase {
         /// The ops.
         ops: *const LanefoldOp,
         /// Their number.
         op_count: usize,
+    },
+    /// Gives a block of the input one more argument, after those that it has.
+    AddArgument {
+        /// The block.
+        block: LanefoldBlock,
+        /// The type of the argument.
+        ty: LanefoldType,
+        /// The value of the input whose location it takes.
+        like: LanefoldValue,
+    },
+    /// Moves an op, with all that it holds.
+    MoveOp {
+        /// The op.
+        op: LanefoldOp,
+        /// The block that it goes in.
+        block: LanefoldBlock,
+        /// The op that it follows. With `LANEFOLD_NONE`, it goes first.
+        after: LanefoldOp,
+    },
+    /// Moves the blocks of each region of an op to the same region of a new one, which stands in for it.
+    MoveRegions {
+        /// The op that has them.
+        from: LanefoldOp,
+        /// The op that gets them.
+        to: LanefoldOp,
+    },
+    /// Removes a block argument that has no uses left.
+    EraseArgument {
+        /// The argument.
+        value: LanefoldValue,
+    },
+    /// Removes a block that has no ops and no uses left.
+    EraseBlock {
+        /// The block.
+        block: LanefoldBlock,
     },
 }
 
@@ -137,5 +172,14 @@ fn view(edit: &Edit) -> LanefoldEdit {
         },
         Edit::SetOperand { op, index, value } => LanefoldEdit::SetOperand { op: op.0, index, value: value.0 },
         Edit::Erase(ref ops) => LanefoldEdit::Erase { ops: ops.as_ptr().cast(), op_count: ops.len() },
+        Edit::AddArgument { block, ty, like } => {
+            LanefoldEdit::AddArgument { block: block.0, ty: ty.0, like: like.0 }
+        }
+        Edit::MoveOp { op, block, after } => {
+            LanefoldEdit::MoveOp { op: op.0, block: block.0, after: after.map_or(LANEFOLD_NONE, |op| op.0) }
+        }
+        Edit::MoveRegions { from, to } => LanefoldEdit::MoveRegions { from: from.0, to: to.0 },
+        Edit::EraseArgument(value) => LanefoldEdit::EraseArgument { value: value.0 },
+        Edit::EraseBlock(block) => LanefoldEdit::EraseBlock { block: block.0 },
     }
 }

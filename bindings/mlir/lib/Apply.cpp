@@ -19,11 +19,11 @@ public:
                      hasTypes({edit.add_op.results, edit.add_op.result_count}));
     case LanefoldEdit_AddBlock:
       return success(hasTypes({edit.add_block.arguments, edit.add_block.argument_count}));
-    case LanefoldEdit_SetOperand:
-    case LanefoldEdit_Erase:
-      break;
+    case LanefoldEdit_AddArgument:
+      return success(hasTypes(edit.add_argument.ty));
+    default:
+      return success();
     }
-    return success();
   }
 
   void make(const LanefoldEdit &edit) {
@@ -37,6 +37,22 @@ public:
                                                           getValue(edit.set_operand.value));
     case LanefoldEdit_Erase:
       return erase(edit.erase);
+    case LanefoldEdit_AddArgument:
+      return addArgument(*handles.blocks[edit.add_argument.block], edit.add_argument.ty,
+                         edit.add_argument.like);
+    case LanefoldEdit_MoveOp:
+      handles.ops[edit.move_op.op]->remove();
+      return insert(handles.ops[edit.move_op.op], edit.move_op.block, edit.move_op.after);
+    case LanefoldEdit_MoveRegions:
+      for (Region &region : handles.ops[edit.move_regions.to]->getRegions())
+        region.takeBody(handles.ops[edit.move_regions.from]->getRegion(region.getRegionNumber()));
+      return;
+    case LanefoldEdit_EraseArgument: {
+      auto argument = cast<BlockArgument>(handles.values[edit.erase_argument.value]);
+      return argument.getOwner()->eraseArgument(argument.getArgNumber());
+    }
+    case LanefoldEdit_EraseBlock:
+      return handles.blocks[edit.erase_block.block]->erase();
     }
   }
 
@@ -58,10 +74,7 @@ private:
       successors.push_back(handles.blocks[successor]);
     Operation *op = Operation::create(handles.ops[edit.like]->getLoc(), kind.name, results, operands,
                                       kind.attributes, kind.getProperties(), successors, edit.region_count);
-    Block *block = handles.blocks[edit.block];
-    auto place =
-        edit.after == LANEFOLD_NONE ? block->begin() : std::next(handles.ops[edit.after]->getIterator());
-    block->getOperations().insert(place, op);
+    insert(op, edit.block, edit.after);
     handles.ops.push_back(op);
     llvm::append_range(handles.values, op->getResults());
   }
@@ -69,10 +82,18 @@ private:
   void addBlock(const LanefoldEdit_AddBlock_Body &edit) {
     Block &block = handles.ops[edit.op]->getRegion(edit.region).emplaceBlock();
     handles.blocks.push_back(&block);
-    for (size_t index = 0; index < edit.argument_count; ++index) {
-      Location location = handles.values[edit.like[index]].getLoc();
-      handles.values.push_back(block.addArgument(tables.getType(edit.arguments[index], at), location));
-    }
+    for (size_t index = 0; index < edit.argument_count; ++index)
+      addArgument(block, edit.arguments[index], edit.like[index]);
+  }
+
+  void addArgument(Block &block, LanefoldType type, LanefoldValue like) {
+    handles.values.push_back(block.addArgument(tables.getType(type, at), handles.values[like].getLoc()));
+  }
+
+  void insert(Operation *op, LanefoldBlock into, LanefoldOp after) {
+    Block *block = handles.blocks[into];
+    auto place = after == LANEFOLD_NONE ? block->begin() : std::next(handles.ops[after]->getIterator());
+    block->getOperations().insert(place, op);
   }
 
   void erase(const LanefoldEdit_Erase_Body &edit) {

@@ -5,7 +5,7 @@
 // CHECK-NEXT: %[[N:.*]] = index.add
 // CHECK-NEXT: %[[V:.*]] = vector.broadcast %[[N]]
 // CHECK-NEXT: index.add {{.*}} {acme.note}
-// CHECK-NEXT: memref.alloc
+// CHECK-NEXT: gpu.alloc
 // CHECK-NEXT: "acme.unknown"
 // CHECK-NEXT: return %[[V]], %[[V]]
 func.func @pure(%i: index, %v: vector<2xindex>) -> (vector<2xindex>, vector<2xindex>, index) {
@@ -17,8 +17,9 @@ func.func @pure(%i: index, %v: vector<2xindex>) -> (vector<2xindex>, vector<2xin
   %y = vector.broadcast %b : index to vector<2xindex>
   %lane = vector.extract %v[1] : index from vector<2xindex>
   %dead = index.mul %lane, %lane
+  %not_in_our_table = gpu.thread_id x
   %noted = index.add %i, %i {acme.note}
-  %effect = memref.alloc() : memref<f32>
+  %effect = gpu.alloc () : memref<f32>
   %unknown = "acme.unknown"() : () -> f32
   return %x, %y, %noted : vector<2xindex>, vector<2xindex>, index
 }

@@ -11,13 +11,13 @@
 // CHECK: "acme.region"
 // CHECK-NEXT: %[[A:.*]] = "acme.first"(%[[X]])
 // CHECK-NEXT: "acme.second"(%[[A]]) <{port = 7 : i64}> {note}
-// CHECK: cf.br ^[[NEXT:.*]](%[[X]] : f32)
+// CHECK: cf.cond_br %arg2, ^[[NEXT:bb[0-9]+]](%[[X]] : f32), ^[[NEXT]]
 // CHECK-NEXT: ^[[NEXT]](
 // CHECK: %[[Y:.*]] = vector.extract %arg0[1]
 // CHECK-NEXT: vector.mask %arg1 { vector.reduction <add>, %arg0, %[[Y]]
 // CHECK: "acme.second"
-// CHECK: cf.br ^{{.*}}(%[[Y]] : f32)
-func.func @copies(%v: vector<2xf32>, %m: vector<2xi1>) {
+// CHECK: cf.cond_br %arg2, ^{{.*}}(%[[Y]] : f32)
+func.func @copies(%v: vector<2xf32>, %m: vector<2xi1>, %c: i1) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -29,7 +29,7 @@ func.func @copies(%v: vector<2xf32>, %m: vector<2xi1>) {
       %b = "acme.second"(%a) <{port = 7}> {note} : (f32) -> f32
     }) : (f32) -> ()
     scf.execute_region {
-      cf.br ^next(%x : f32)
+      cf.cond_br %c, ^next(%x : f32), ^next(%sum : f32)
     ^next(%y: f32):
       vector.print %y : f32
       scf.yield

@@ -134,10 +134,8 @@ fn is_inert(extractor: &Extractor, id: InstanceId, args: &[InstanceId]) -> bool 
         head.operands.iter().any(|ty| ty.is_vector())
             && args.iter().all(|arg| store.splat_lane(lanes(arg)).is_some())
     };
-    !(args.is_empty() || head.op.is_move())
-        && !has_telling_operand(extractor, id, args)
-        && args.iter().all(|arg| varies(store, lanes(arg)))
-        && !are_splats()
+    let may_match = args.is_empty() || head.op.is_move() || has_telling_operand(extractor, id, args);
+    !may_match && args.iter().all(|arg| varies(store, lanes(arg))) && !are_splats()
 }
 
 fn has_telling_operand(extractor: &Extractor, id: InstanceId, args: &[InstanceId]) -> bool {

@@ -9,4 +9,4 @@ mod transaction;
 
 pub use instances::{Instance, InstanceId, InstanceIds, Kind, Program};
 pub use place::Place;
-pub use transaction::{Reach, Transaction};
+pub use transaction::{Reach, Transaction, loop_weight};

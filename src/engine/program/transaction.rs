@@ -8,6 +8,12 @@ use crate::ir::BlockId;
 const LOOP_WEIGHT_BITS: u32 = 3;
 const MAX_WEIGHT_BITS: u32 = 24;
 
+/// How many times an op counts inside so many loops.
+#[inline]
+pub fn loop_weight(depth: u32) -> u64 {
+    1 << (LOOP_WEIGHT_BITS * depth).min(MAX_WEIGHT_BITS)
+}
+
 /// The costs of the ops that a transaction adds, or of those that it removes. Literals are free: if they counted
 /// for a gain and not for a tie, the two could undo each other for ever.
 #[derive(Clone, Copy, Debug, Default)]
@@ -146,11 +152,10 @@ impl Transaction {
         let total = if is_live { &mut self.added } else { &mut self.removed };
         if !instance.is_literal && !program.sibling(id).is_some_and(|sibling| program[sibling].state.is_live)
         {
-            let bits =
-                (LOOP_WEIGHT_BITS * program.order.loop_depth(instance.place.block)).min(MAX_WEIGHT_BITS);
+            let weight = loop_weight(program.order.loop_depth(instance.place.block));
             total.size += if instance.is_list { program.arity(id) } else { 1 };
             total.all = total.all + instance.price;
-            total.weighted = total.weighted + instance.price * (1 << bits);
+            total.weighted = total.weighted + instance.price * weight;
             total.here = total.here + instance.price * u64::from(is_here);
         }
     }

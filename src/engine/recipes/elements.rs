@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::goal::{Goal, Pick};
+use super::goal::{Goal, Pick, Picks};
 use super::search::{Plan, Search};
 use crate::engine::target::Cost;
 use crate::ir::{Op, Type};
@@ -40,6 +40,17 @@ impl Search<'_> {
             rest = next;
         }
         (parts.len() > 1).then(|| self.joined(Op::Concat, &parts, goal.ty, limit))?
+    }
+
+    /// The transpose of a concatenation of its columns.
+    pub(super) fn concatenated_across(&mut self, goal: Goal, limit: Cost) -> Option<Plan> {
+        let (&[rows, columns], true) = (goal.ty.dims(), self.prices.concatenates) else { return None };
+        let (swap, ty) = (Op::Transpose([1, 0][..].into()), goal.ty.with_dims(&[columns, rows]));
+        let (width, price) = (columns.size as usize, self.prices.of_new(&swap, &[ty], goal.ty)?);
+        let picks: Picks =
+            (0..width).flat_map(|at| goal.picks[at..].iter().copied().step_by(width)).collect();
+        let across = self.concatenated(Goal { ty, picks: &picks }, limit - price)?;
+        self.step(swap, &[across], goal.ty)
     }
 
     /// How many of the first `picks` are a whole value: a hole, a constant, a scalar or a 1-D holder.

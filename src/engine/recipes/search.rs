@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
         let only = match holders[..] {
             [] => return cheap(self.step(Op::Poison, &[], goal.ty)),
             [Pick::CONSTANTS] => match self.constant(goal) {
-                None => None,
+                None if goal.ty.is_vector() => None,
                 plan => return cheap(plan),
             },
             [only] => Some(only),
@@ -174,6 +174,7 @@ impl<'a> Search<'a> {
             best.consider(|limit| self.interleaved(goal, &holders, limit));
             best.consider(|limit| self.shuffled(goal, &holders, limit));
             best.consider(|limit| self.concatenated(goal, limit));
+            best.consider(|limit| self.concatenated_across(goal, limit));
             if holders.len() > 2 {
                 best.consider(|limit| self.tiles(goal, &holders, false, limit));
             }

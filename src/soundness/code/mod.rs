@@ -78,6 +78,7 @@ impl<'a> Code<'a> {
             }
         }
         texts.iter().for_each(|(op, text)| code.read(*op, module.op_name(*op), text));
+        code.read_index_ops();
         code
     }
 
@@ -86,7 +87,20 @@ impl<'a> Code<'a> {
         let mut code = Code::empty(ir);
         let returns = ir[Ir::TOP_BLOCK].ops.iter().filter(|&&op| *ir[op].op == Op::Opaque);
         returns.for_each(|&op| code.read(op, "return", "return"));
+        code.read_index_ops();
         code
+    }
+
+    /// Affine ops and sizes run by their roles, whether or not the IR could model them.
+    fn read_index_ops(&mut self) {
+        for (at, op) in self.ir.ops.iter().enumerate() {
+            let name = op.op.name();
+            match &*op.op {
+                Op::Affine(_, map) => self.read(OpId::new(at), name, &format!("{name} {map}")),
+                Op::Dim(_) => self.read(OpId::new(at), name, name),
+                _ => {}
+            }
+        }
     }
 
     fn empty(ir: &'a Ir) -> Self {
@@ -166,7 +180,11 @@ impl<'a> Code<'a> {
 
     #[inline]
     pub fn opaque(&self, op: OpId) -> Option<&Opaque> {
-        if matches!(*self.ir[op].op, Op::Opaque) { self.opaque.get(&op) } else { None }
+        if matches!(*self.ir[op].op, Op::Opaque | Op::Affine(..) | Op::Dim(_)) {
+            self.opaque.get(&op)
+        } else {
+            None
+        }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Regions, loops, branches and ops with side effects.
 
-use super::{Generator, Maker, Name, Statement, list, made, types_of};
+use super::values::is_fixed;
+use super::{Generator, Maker, Name, Statement, arithmetic, list, made, types_of};
 use crate::ir::{Type, TypeKind};
 
 pub const MAKERS: &[(usize, Maker)] = &[
@@ -43,6 +44,11 @@ fn block(g: &mut Generator, arguments: &[Name], yielded: &[Name]) -> (Vec<Statem
         visit_row(g, vector, index);
     }
     g.steps(0, 4);
+    for &value in if arguments.is_empty() { yielded } else { arguments } {
+        if value.ty.rank() > 0 && is_fixed(value.ty) && g.choices.percent(35) {
+            work_in_another_layout(g, value);
+        }
+    }
     let latest = |g: &mut Generator, ty| g.existing(|other| other == ty).unwrap_or_else(|| g.argument(ty));
     let yielded = yielded.iter().map(|value| latest(g, value.ty)).collect();
     g.depth -= 1;
@@ -59,6 +65,35 @@ fn visit_row(g: &mut Generator, vector: Name, counter: Name) {
     }
     let value = g.value(row);
     g.insert(value, vector, &counter.to_string());
+}
+
+/// Computes on the rows of `vector`, one by one or in another order, and puts them back.
+fn work_in_another_layout(g: &mut Generator, vector: Name) {
+    let (ty, rows) = (vector.ty, vector.ty.dims()[0].size as usize);
+    let work = |g: &mut Generator, value: Name| {
+        arithmetic::elementwise(g, value, None).filter(|result| result.ty == value.ty).unwrap_or(value)
+    };
+    let order = g.choices.permutation(rows);
+    if g.choices.percent(50) {
+        let shuffle = |g: &mut Generator, value: Name, order: &[usize]| {
+            g.op(
+                ty,
+                format_args!("vector.shuffle {value}, {value} [{}]", list(order)),
+                format_args!("{ty}, {ty}"),
+            )
+        };
+        let mut back = Vec::from_iter(0..rows);
+        back.sort_by_key(|&at| order[at]);
+        let moved = shuffle(g, vector, &order);
+        let result = work(g, moved);
+        shuffle(g, result, &back);
+    } else {
+        order.into_iter().take(4).fold(vector, |whole, at| {
+            let row = g.extract(vector, &at.to_string(), ty.row(1));
+            let row = work(g, row);
+            g.insert(row, whole, &at.to_string())
+        });
+    }
 }
 
 fn typed(values: &[Name]) -> String {
@@ -101,7 +136,8 @@ fn for_loop(g: &mut Generator) -> Option<()> {
 
 fn affine_loop(g: &mut Generator) -> Option<()> {
     let values = carried(g)?;
-    counted_loop(g, "affine", "0 to 3", &values)
+    let range = g.choices.of(&["0 to 3", "0 to 3", "1 to 4 step 2", "1 to 2", "2 to 2"]);
+    counted_loop(g, "affine", range, &values)
 }
 
 fn counted_loop(g: &mut Generator, dialect: &str, range: &str, values: &[Name]) -> Option<()> {
@@ -139,23 +175,23 @@ fn if_else(g: &mut Generator) -> Option<()> {
     Some(())
 }
 
-/// Ops that add one to `counter` and say whether it is still below 3, with the values that they define.
+/// Ops that add one to `counter` and say whether it is still below a small limit, with the values that they define.
 /// They are plain text so that shrinking cannot make the loop endless.
-fn count_to_three(g: &mut Generator, counter: Name) -> (String, [Name; 4]) {
-    let [one, three, next] = [(); 3].map(|()| g.name(Type::index()));
-    let more = g.name(Type::int(1));
+fn count(g: &mut Generator, counter: Name) -> (String, [Name; 4]) {
+    let [one, limit, next] = [(); 3].map(|()| g.name(Type::index()));
+    let (more, end) = (g.name(Type::int(1)), g.choices.of(&[3, 3, 4, 2, 1]));
     let text = format!(
-        "{one} = arith.constant 1 : index\n{three} = arith.constant 3 : index\n\
-         {next} = arith.addi {counter}, {one} : index\n{more} = arith.cmpi ult, {next}, {three} : index"
+        "{one} = arith.constant 1 : index\n{limit} = arith.constant {end} : index\n\
+         {next} = arith.addi {counter}, {one} : index\n{more} = arith.cmpi ult, {next}, {limit} : index"
     );
-    (text, [one, three, next, more])
+    (text, [one, limit, next, more])
 }
 
 fn while_loop(g: &mut Generator) -> Option<()> {
     let values = carried(g)?;
     let values = [vec![g.index_constant(0)], values].concat();
     let [before, after, results] = [(); 3].map(|()| names_like(g, &values));
-    let (count, locals @ [.., next, more]) = count_to_three(g, before[0]);
+    let (count, locals @ [.., next, more]) = count(g, before[0]);
     let (body, yielded) = block(g, &after, &values[1..]);
     let (types, passed) = (types_of(&values), typed(&[&[next], &before[1..]].concat()));
     let (list, count) = (list(&results), count.replace('\n', "\n  "));
@@ -202,7 +238,7 @@ fn block_loop(g: &mut Generator) -> Option<()> {
     let values = [vec![g.index_constant(0)], values].concat();
     let arguments = names_like(g, &values);
     let (body, yielded) = block(g, &arguments, &values[1..]);
-    let (count, locals @ [.., next, more]) = count_to_three(g, arguments[0]);
+    let (count, locals @ [.., next, more]) = count(g, arguments[0]);
     let (label, again) = (next.number, typed(&[&[next], &yielded[..]].concat()));
     let head = format!("cf.br ^loop{label}({})\n^loop{label}({}):", typed(&values), declared(&arguments));
     let tail = format!("{count}\ncf.cond_br {more}, ^loop{label}({again}), ^exit{label}\n^exit{label}:");

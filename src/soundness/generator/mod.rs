@@ -3,6 +3,7 @@
 //! Each program turns on only some families, and keeps to a few element types and sizes. Its ops then meet
 //! far more often than they would if every choice were open, and so do the folds between them.
 
+mod addresses;
 mod arithmetic;
 mod choices;
 mod control;
@@ -38,7 +39,8 @@ const FAMILIES: &[(usize, &[(usize, Maker)])] = &[
     (15, reductions::MAKERS),
     (20, memory::MAKERS),
     (8, memory::PITFALL_MAKERS),
-    (25, control::MAKERS),
+    (15, addresses::MAKERS),
+    (30, control::MAKERS),
 ];
 
 impl Program {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirv::Op as Opcode;
 
+use super::Hindrance;
 use super::integers::{Integer, evaluate};
 use super::shape::{Loop, loop_merge, merge_block};
 use crate::ir::{Constant, Op, Type, TypeKind};
@@ -31,11 +32,11 @@ pub struct Test {
 }
 
 /// Counts a loop that is worth unrolling, if its header runs at most `limit` times.
-pub fn count(program: &Program, shape: &Loop, limit: usize) -> Option<Count> {
+pub fn count(program: &Program, shape: &Loop, limit: usize) -> Result<Count, Hindrance> {
     let body = || shape.instructions(program).map(|at| &program.module[at]);
     let indices: Vec<Id> = body().filter_map(|instruction| vector_index(program, instruction)).collect();
     if indices.is_empty() && !shape.is_marked_unroll {
-        return None;
+        return Err(Hindrance::NoGain);
     }
     let mut tests: Vec<Test> =
         shape.spine.iter().filter_map(|&block| test_at(program, shape, block)).collect();
@@ -55,10 +56,12 @@ pub fn count(program: &Program, shape: &Loop, limit: usize) -> Option<Count> {
             // Any phi with a constant start is known in the first iteration, so later ones tell the counters.
             let later = &iterations[usize::from(iterations.len() > 1)..];
             let indexes = later.iter().any(|known| indices.iter().any(|index| known.contains_key(index)));
-            return (shape.is_marked_unroll || indexes).then_some(Count { test, iterations });
+            return (shape.is_marked_unroll || indexes)
+                .then_some(Count { test, iterations })
+                .ok_or(Hindrance::NoGain);
         }
     }
-    None
+    Err(if tests.is_empty() { Hindrance::UnknownTrips } else { Hindrance::Trips })
 }
 
 fn test_at(program: &Program, shape: &Loop, block: usize) -> Option<Test> {

@@ -9,6 +9,7 @@ mod plan;
 mod shape;
 
 use rustc_hash::FxHashMap;
+use spirv::LoopControl;
 
 use super::budget::Budget;
 use super::edit::Edit;
@@ -16,6 +17,7 @@ use super::error::Result;
 use super::globals::Globals;
 use super::module::{Id, Module};
 use super::program::Program;
+use crate::report::KeptLoop;
 use plan::Plan;
 use shape::{Loop, State};
 
@@ -32,11 +34,41 @@ pub struct Unroller {
     pub budget: Budget,
     /// How many loops it has unrolled.
     pub unrolled: usize,
+    /// The loops marked `Unroll` that the last pass has left.
+    pub kept: Vec<KeptLoop>,
+}
+
+/// Why a loop is not unrolled.
+#[derive(Clone, Copy)]
+pub enum Hindrance {
+    Banned,
+    NoGain,
+    Form,
+    Size,
+    Trips,
+    UnknownTrips,
+    Exits,
+    Ids,
+}
+
+impl Hindrance {
+    fn words(self) -> &'static str {
+        match self {
+            Hindrance::Banned => "it is also marked DontUnroll",
+            Hindrance::NoGain => "its counter indexes no vector",
+            Hindrance::Form => "its blocks are not those of one structured loop that can end",
+            Hindrance::Size => "its copies would be too large",
+            Hindrance::Trips => "it runs more often than the limit on trips allows",
+            Hindrance::UnknownTrips => "its trips do not follow from integer phis and constants",
+            Hindrance::Exits => "its breaks have no structured form without it",
+            Hindrance::Ids => "it has an instruction with unknown operands, or an id that cannot be renamed",
+        }
+    }
 }
 
 impl Unroller {
     pub fn new(max_trips: usize) -> Self {
-        Unroller { max_trips, budget: Budget::new(FREE_PASSES), unrolled: 0 }
+        Unroller { max_trips, budget: Budget::new(FREE_PASSES), unrolled: 0, kept: Vec::new() }
     }
 
     /// The module with some more loops unrolled, if there are any.
@@ -63,13 +95,14 @@ impl Unroller {
 
     /// Loops that do not touch each other, from the last to the first.
     fn choose(&mut self, program: &Program) -> Vec<Plan> {
+        self.kept.clear();
         let blocks = &program.flow.blocks;
         let is_header = |&block: &usize| shape::loop_merge(program, block).is_some();
         let headers: Vec<usize> = (0..blocks.len()).rev().filter(is_header).collect();
         if headers.is_empty() || self.budget.is_spent() {
             return Vec::new();
         }
-        let (uses, words) = (count_uses(program), words_per_copy(program));
+        let (uses, words) = (program.count_uses(), words_per_copy(program));
         let mut declarations = vec![0; blocks.len()];
         (0..blocks.len())
             .flat_map(|block| shape::declared(program, block))
@@ -78,25 +111,47 @@ impl Unroller {
         let mut words_left = MAX_MODULE_WORDS.saturating_sub(program.module.words.len());
         let mut work = program.module.instructions.len();
         for header in headers {
-            let shape = Loop::find(program, header, &mut states);
-            let Some(shape) = shape.filter(|shape| shape.nests(program, &declarations)) else { continue };
-            let words: usize = shape.instructions(program).map(|at| words[at]).sum();
-            let max_copies =
-                (MAX_UNROLLED / shape.size).min(words_left / words).min(self.max_trips.saturating_add(1));
-            work += shape.size * max_copies.max(1);
-            let Some(count) = count::count(program, &shape, max_copies) else { continue };
-            let plan = Plan::new(program, shape, count, &uses);
-            let Some(plan) = plan.filter(|plan| plan.trips() <= self.max_trips) else { continue };
+            let mut words_each = 0;
+            let plan = Loop::find(program, header, &mut states).and_then(|shape| {
+                if !shape.nests(program, &declarations) {
+                    return Err(Hindrance::Form);
+                }
+                words_each = shape.instructions(program).map(|at| words[at]).sum();
+                let room = (MAX_UNROLLED / shape.size).min(words_left / words_each);
+                let max_copies = room.min(self.max_trips.saturating_add(1));
+                work += shape.size * max_copies.max(1);
+                let count =
+                    count::count(program, &shape, max_copies).map_err(|hindrance| match hindrance {
+                        Hindrance::Trips if room <= self.max_trips => Hindrance::Size,
+                        hindrance => hindrance,
+                    })?;
+                let plan = Plan::new(program, shape, count, &uses)?;
+                if plan.trips() <= self.max_trips { Ok(plan) } else { Err(Hindrance::Trips) }
+            });
+            let Ok(plan) = plan.inspect_err(|&hindrance| self.note_kept(program, header, hindrance)) else {
+                continue;
+            };
             plan.shape
                 .blocks
                 .iter()
                 .chain([&plan.shape.merge])
                 .for_each(|&block| states[block] = State::Taken);
-            words_left -= words * plan.count.iterations.len();
+            words_left -= words_each * plan.count.iterations.len();
             plans.push(plan);
         }
         self.budget.spend(work);
+        self.kept.reverse();
         plans
+    }
+
+    fn note_kept(&mut self, program: &Program, header: usize, hindrance: Hindrance) {
+        let control = shape::loop_merge(program, header).map_or(0, |merge| merge.words[3]);
+        if LoopControl::from_bits_retain(control).contains(LoopControl::UNROLL) {
+            self.kept.push(KeptLoop {
+                header: format!("%{}", program.flow[header].label),
+                reason: hindrance.words(),
+            });
+        }
     }
 }
 
@@ -111,14 +166,4 @@ fn words_per_copy(program: &Program) -> Vec<usize> {
             .for_each(|&id| words[program.definer(id)] += annotation.words.len() + 1 - targets.len());
     }
     words
-}
-
-/// By instruction: how many operands in blocks name its result.
-fn count_uses(program: &Program) -> Vec<u32> {
-    let Program { module, flow, .. } = program;
-    let mut uses = vec![0; module.instructions.len()];
-    for at in flow.blocks.iter().flat_map(|block| block.instructions.start..=block.terminator()) {
-        module.uses(&module[at]).for_each(|(_, id)| uses[program.definer(id)] += 1);
-    }
-    uses
 }

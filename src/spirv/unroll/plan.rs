@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
+use super::Hindrance;
 use super::count::Count;
 use super::shape::{Loop, merge_block, reach};
+use crate::spirv::aggregates::is_aggregate;
 use crate::spirv::module::Id;
 use crate::spirv::program::Program;
 
@@ -33,14 +35,14 @@ pub enum Construct {
 
 impl Plan {
     /// `uses` has the number of uses of each instruction's result.
-    pub fn new(program: &Program, shape: Loop, count: Count, uses: &[u32]) -> Option<Plan> {
+    pub fn new(program: &Program, shape: Loop, count: Count, uses: &[u32]) -> Result<Plan, Hindrance> {
         let (flow, test) = (&program.flow, count.test);
         let full_blocks = shape.blocks.iter().copied().filter(|&block| block != test.leave).collect();
         let is_before_test = |block| {
             block != shape.merge
                 && (block == test.leave || block == test.block || !flow.dominates(test.block, block))
         };
-        let last_blocks = reach(program, shape.header, is_before_test, |_| true)?;
+        let last_blocks = reach(program, shape.header, is_before_test, |_| true).ok_or(Hindrance::Size)?;
 
         let to_continue = &flow[shape.continue_target].predecessors[..];
         let falls_through = |&block: &usize| {
@@ -55,18 +57,18 @@ impl Plan {
         let to_merge: Vec<usize> = flow[shape.merge].predecessors.iter().copied().filter(is_break).collect();
         let breaks = match continues {
             _ if to_merge.is_empty() => None,
-            _ if !to_merge.iter().all(|&block| shape.contains(block)) => return None,
+            _ if !to_merge.iter().all(|&block| shape.contains(block)) => return Err(Hindrance::Form),
             None => Some(construct_for(program, &shape, &to_merge)),
             Some(Construct::Switch) => Some(Construct::Loop),
-            Some(Construct::Loop) => return None,
+            Some(Construct::Loop) => return Err(Hindrance::Exits),
         };
 
-        let results = results(program, &shape, uses)?;
+        let results = results(program, &shape, uses).ok_or(Hindrance::Ids)?;
         // With several ways out, each result needs a phi.
         if breaks.is_some() && !results.iter().all(|&id| can_be_a_phi(program, id)) {
-            return None;
+            return Err(Hindrance::Exits);
         }
-        Some(Plan { shape, count, full_blocks, last_blocks, breaks, continues, results })
+        Ok(Plan { shape, count, full_blocks, last_blocks, breaks, continues, results })
     }
 
     /// How often the whole body runs.
@@ -114,8 +116,7 @@ fn results(program: &Program, shape: &Loop, uses: &[u32]) -> Option<Vec<Id>> {
 }
 
 fn can_be_a_phi(program: &Program, id: Id) -> bool {
-    let is_aggregate =
-        program.module.type_of(id).is_some_and(|ty| ty.is(Op::TypeStruct) || ty.is(Op::TypeArray));
+    let is_aggregate = program.module.type_of(id).is_some_and(is_aggregate);
     let is_number =
         program.types.of(&program.module, id).is_some_and(|ty| !program.types.is_storage_only(ty));
     (is_aggregate || is_number) && program.decorations.suit_a_phi(id)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirv::{LoopControl, Op};
 
-use super::MAX_UNROLLED;
+use super::{Hindrance, MAX_UNROLLED};
 use crate::spirv::module::Instruction;
 use crate::spirv::program::Program;
 
@@ -51,43 +51,54 @@ pub fn declared(program: &Program, block: usize) -> impl Iterator<Item = usize> 
 
 impl Loop {
     /// The loop with this header, unless it touches a block that is taken.
-    pub fn find(program: &Program, header: usize, states: &mut [State]) -> Option<Loop> {
+    pub fn find(program: &Program, header: usize, states: &mut [State]) -> Result<Loop, Hindrance> {
         let flow = &program.flow;
-        let &[_, merge, continue_target, control, ..] = loop_merge(program, header)?.words else {
-            return None;
+        let Some(&[_, merge, continue_target, control, ..]) = loop_merge(program, header).map(|it| it.words)
+        else {
+            return Err(Hindrance::Form);
         };
         let (merge, continue_target) = (program.block(merge), program.block(continue_target));
         let control = LoopControl::from_bits_retain(control);
-        if control.contains(LoopControl::DONT_UNROLL) || states[merge] == State::Taken || merge == header {
-            return None;
+        if control.contains(LoopControl::DONT_UNROLL) {
+            return Err(Hindrance::Banned);
+        }
+        if states[merge] == State::Taken || merge == header {
+            return Err(Hindrance::Form);
         }
         let Some(blocks) =
             reach(program, header, |block| block != merge, |block| states[block] == State::Free)
         else {
             states[header] = states[header].max(State::Blocked);
-            return None;
+            return Err(Hindrance::Size);
         };
         let mut latches = flow[header].predecessors.iter().filter(|it| blocks.binary_search(it).is_ok());
-        let (Some(&latch), None) = (latches.next(), latches.next()) else { return None };
+        let (Some(&latch), None) = (latches.next(), latches.next()) else { return Err(Hindrance::Form) };
         let fits = |&block: &usize| {
             let is_bare = || {
                 let mut body = flow[block].body();
                 flow[block].successors.is_empty() && body.all(|at| program.module[at].is(Op::Line))
             };
-            flow.dominates(header, block) || block > header && !flow[block].is_reachable() && is_bare()
+            // An inlined function with early returns is a loop that never goes round.
+            let is_idle_latch = || {
+                let continues_here = |inner: usize| declared(program, inner).nth(1) == Some(block);
+                flow[block].merge.is_none()
+                    && matches!(flow[block].successors[..], [inner] if inner != header && continues_here(inner))
+            };
+            flow.dominates(header, block)
+                || block > header && !flow[block].is_reachable() && (is_bare() || is_idle_latch())
         };
         if !blocks.iter().all(fits)
             || !flow.dominates(continue_target, latch)
             || !flow.dominates(header, merge)
         {
-            return None;
+            return Err(Hindrance::Form);
         }
         let size = blocks.iter().map(|&block| flow[block].instructions.len() + 1).sum();
         let is_marked_unroll = control.contains(LoopControl::UNROLL);
         let mut found =
             Loop { header, merge, continue_target, latch, blocks, spine: Vec::new(), size, is_marked_unroll };
-        found.spine = found.walk_spine(program)?;
-        Some(found)
+        found.spine = found.walk_spine(program).ok_or(Hindrance::Form)?;
+        Ok(found)
     }
 
     /// Whether no other construct overlaps it, which the verifier leaves unchecked. `declarations` says, by

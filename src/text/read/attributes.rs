@@ -1,12 +1,13 @@
 //! Reads the attributes of a modelled op, wherever they are written.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Failure, Reader, Result};
-use crate::ir::{Access, Combiner, Constant, Flags, Function, Ints, Op, Type};
+use crate::ir::{Access, AffineMap, Combiner, Constant, Flags, Function, Ints, Op, Type};
 use crate::limits;
 use crate::text::number;
 use crate::text::syntax::{FAST, FASTMATH};
@@ -26,6 +27,7 @@ pub struct Attributes {
     pub value: Option<(Constant, Type)>,
     /// The indexing maps, or the one permutation map.
     pub maps: Option<Rc<[Map]>>,
+    pub linear_map: Option<Arc<AffineMap>>,
     /// For each iterator whether it reduces, or for each dimension whether it is in bounds.
     pub switches: Option<SmallVec<[bool; 8]>>,
     /// Whether the op has its optional operand.
@@ -78,6 +80,7 @@ impl Attributes {
             && (self.sizes.is_none()
                 && self.strides.is_none()
                 && self.maps.is_none()
+                && self.linear_map.is_none()
                 && self.switches.is_none())
             && (self.flags == Flags::default() && self.access == Access::default())
             && (!self.has_optional && self.discardable.is_empty())
@@ -171,6 +174,7 @@ impl<'a> Reader<'a> {
             "nontemporal" => attributes.access.nontemporal = self.boolean()?,
             "in_bounds" => attributes.switches = Some(self.each(Self::boolean)?),
             "iterator_types" => attributes.switches = Some(self.each(Self::iterator_reduces)?),
+            "map" => attributes.linear_map = Some(self.linear_map()?),
             "permutation_map" => attributes.maps = Some([self.affine_map()?].into()),
             "indexing_maps" => attributes.maps = Some(self.each::<[Map; 3]>(Self::affine_map)?[..].into()),
             "operandSegmentSizes" => attributes.sizes = Some(self.dense_array("i32")?),
@@ -305,6 +309,7 @@ fn is_inherent(op: &Op, name: &str) -> bool {
         Op::Extract(_) | Op::Insert(_) => &["static_position"],
         Op::Shuffle(_) => &["mask"],
         Op::Transpose(_) => &["permutation"],
+        Op::Affine(..) => &["map"],
         Op::ExtractSlice(_) => &["offsets", "sizes", "strides"],
         Op::InsertSlice(_) => &["offsets", "strides"],
         Op::ScalableExtract(_) | Op::ScalableInsert(_) => &["pos"],

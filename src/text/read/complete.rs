@@ -91,6 +91,7 @@ impl Attributes {
                 let (base, vector) = (draft.operand_type(1), draft.operand_type(0));
                 Op::TransferWrite(self.transfer(base, vector, draft, is_generic.then_some(2))?)
             }
+            &Op::Affine(kind, _) => Op::Affine(kind, given(&mut self.linear_map, "map")?),
             _ => blank.clone(),
         })
     }

@@ -1,4 +1,4 @@
-//! Reads the header of an `scf.for`. The op stays opaque, but unrolling it takes the types of its values.
+//! Reads the header of an `scf.for`. The op stays opaque, but unrolling it takes the type of its counter.
 
 use super::opaque::{HeaderName, OpenOp, Role, require_result_count};
 use super::{Reader, Result};
@@ -7,7 +7,7 @@ use crate::text::token::Token;
 impl Reader<'_> {
     /// Reads `%i = %from to %to step %by iter_args(%a = %x) -> type : type`.
     pub(super) fn loop_header(&mut self, op: &OpenOp) -> Result {
-        self.cursor.eat_word("unsigned");
+        self.ir[op.id].role = crate::ir::Role::For { is_unsigned: self.cursor.eat_word("unsigned") };
         self.assignment()?;
         for keyword in ["to", "step"] {
             self.expect_word(keyword)?;

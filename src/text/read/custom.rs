@@ -14,8 +14,12 @@ impl Reader<'_> {
         blank: &'static Op,
         attributes: &mut Attributes,
     ) -> Result<Op> {
-        for &part in syntax::format(blank) {
+        let is_of_llvm = matches!(blank, Op::Constant(_)) && super::is_of_llvm(head.name);
+        for &part in if is_of_llvm { syntax::LLVM_CONSTANT } else { syntax::format(blank) } {
             self.part(part, blank, attributes)?;
+        }
+        if self.draft.results.is_empty() {
+            self.draft.results.extend(attributes.value.as_ref().map(|&(_, ty)| ty));
         }
         self.draft.require_modelled_types(blank)?;
         let op = attributes.complete(blank, &self.draft, false);
@@ -57,9 +61,15 @@ impl Reader<'_> {
             Part::Predicate => attributes.predicate = Some(self.predicate(blank)?),
             Part::Flags => self.flags(blank, attributes)?,
             Part::Literal => {
-                let (constant, ty) = self.through_alias(Self::constant)?;
-                attributes.value = Some((constant, ty));
-                self.draft.results.push(ty);
+                attributes.value = Some(self.through_alias(Self::constant)?);
+            }
+            Part::Mapping => {
+                attributes.linear_map = Some(self.aliased_linear_map()?);
+                self.expect(Token::OpenParen, "`(` and the dimensions")?;
+                self.list_until(Token::CloseParen, |this| this.operand(Some(this.index)))?;
+                if self.cursor.token == Token::OpenBracket {
+                    self.bracketed(|this| this.operand(Some(this.index)))?;
+                }
             }
             Part::Traits => {
                 self.through_alias(|this| this.dictionary(blank, Place::Dictionary, attributes))?
@@ -70,7 +80,7 @@ impl Reader<'_> {
                 }
                 // `ub.poison <value>`, or a later MLIR's `<{name = value}>` or `name = value`.
                 let token = self.cursor.token;
-                let is_setting = token == Token::Word && !matches!(blank, Op::Vscale);
+                let is_setting = token == Token::Word && !matches!(blank, Op::Vscale | Op::Affine(..));
                 if token == Token::Less || is_setting && self.cursor.next().token == Token::Equal {
                     return Err(Failure::UNMODELLED);
                 }
@@ -180,7 +190,7 @@ impl Reader<'_> {
             Op::ToElements => (first, first.element(), first.min_lanes().unwrap_or(u64::MAX) as usize),
             Op::Interleave => (first, first, 0),
             Op::Deinterleave => (first, written, 1),
-            Op::Vscale => (first, self.index, 1),
+            Op::Vscale | Op::Dim(_) | Op::Affine(..) => (self.index, self.index, 1),
             Op::CreateMask => (self.index, first, 0),
             Op::Lanewise(lanewise) => match lanewise.function.signature() {
                 Signature::CompareInt | Signature::CompareFloat | Signature::Classify => {

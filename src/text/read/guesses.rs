@@ -6,7 +6,7 @@
 use super::opaque::OpenOp;
 use super::scope::{Binding, Mention};
 use super::{Reader, Result};
-use crate::ir::{Def, Ir, Op, OpId, RegionId, Value};
+use crate::ir::{Def, Ir, Op, OpId, RegionId, Role, Value};
 use crate::text::boundary::{self, Body};
 use crate::text::token::Cursor;
 
@@ -148,9 +148,14 @@ impl Reader<'_> {
         while let Some(block) = blocks.pop() {
             let ops = &self.ir[block].ops;
             let (leading, rest) = ops.split_at(ops.iter().take_while(|&&op| self.may_go(op)).count());
-            // The body of a loop takes its place once it is unrolled.
+            // A region may come to stand in the place of its op.
             let loops = leading.iter().flat_map(|&op| self.ir[op].regions.iter());
             blocks.extend(loops.filter_map(|&region| self.ir[region].blocks.first()));
+            let rest = if block == entry {
+                rest
+            } else {
+                &rest[..rest.iter().take_while(|&&op| self.ir[op].role != Role::Yield).count()]
+            };
             let opens = match rest {
                 [] => may_be_empty || block != entry,
                 [first, later @ ..] => {
@@ -180,9 +185,9 @@ impl Reader<'_> {
     }
 
     fn may_go(&self, op: OpId) -> bool {
-        let name =
-            || Cursor::new(self.text, self.source.ops[op.index()].name as usize).slice().trim_matches('"');
-        *self.ir[op].op != Op::Opaque || !self.ir[op].regions.is_empty() && name() == "scf.for"
+        let role = self.ir[op].role;
+        *self.ir[op].op != Op::Opaque
+            || !(matches!(role, Role::Unknown | Role::Yield | Role::Condition) || role.is_branch())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads MLIR text in one pass. Open regions are on a stack of its own, so nothing recurses on their depth.
 
+mod affine;
 mod ahead;
 mod attributes;
 mod complete;
@@ -36,7 +37,7 @@ use super::source::{Extent, Namespace, Source};
 use super::syntax::blank_op;
 use super::token::{Cursor, Token};
 use crate::error::Error;
-use crate::ir::{Ir, OpId, RegionId, Type};
+use crate::ir::{AffineMap, Ir, OpId, RegionId, Type};
 use crate::limits;
 
 pub use self::data_layout::declared_layout;
@@ -120,6 +121,8 @@ struct Reader<'a> {
     /// Types by their text, for those whose meaning depends on this module's aliases.
     types: FxHashMap<&'a str, Type>,
     dictionaries: attributes::Cache<'a>,
+    /// By their aliases.
+    linear_maps: FxHashMap<&'a str, Arc<AffineMap>>,
     first_function: Option<(OpId, Surroundings)>,
     /// The name of the latest opaque op, which the next often shares.
     latest_opaque: (&'a str, Known),
@@ -137,6 +140,11 @@ struct Head<'a> {
     name: &'a str,
     name_extent: Extent,
     is_generic: bool,
+}
+
+/// Its constants can hold much that those of `arith` cannot, so one that is not plain is opaque and no error.
+fn is_of_llvm(name: &str) -> bool {
+    name.starts_with("llvm.")
 }
 
 impl<'a> Reader<'a> {
@@ -160,6 +168,7 @@ impl<'a> Reader<'a> {
             ahead: None,
             types: FxHashMap::default(),
             dictionaries: attributes::Cache::default(),
+            linear_maps: FxHashMap::default(),
             first_function: None,
             latest_opaque: ("", Known::about("")),
             index: Type::index(),
@@ -218,9 +227,13 @@ impl<'a> Reader<'a> {
     fn operation(&mut self) -> Result {
         let head = self.head()?;
         if let Some(blank) = blank_op(head.name) {
-            let after_name = self.cursor.clone();
+            let (after_name, ops) = (self.cursor.clone(), self.ir.ops.len());
             match self.modelled(&head, blank) {
-                Err(failure) if failure.is_unmodelled() => self.cursor = after_name,
+                Err(failure)
+                    if failure.is_unmodelled() || is_of_llvm(head.name) && self.ir.ops.len() == ops =>
+                {
+                    self.cursor = after_name
+                }
                 Err(failure) => return Err(self.older_syntax(&head, blank).unwrap_or(failure)),
                 Ok(()) => return Ok(()),
             }

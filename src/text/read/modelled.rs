@@ -43,7 +43,7 @@ impl Draft {
                 !self.types().any(|ty| is_tensor(ty) || ty.as_ref().starts_with("tensor<*"))
             }
             Op::Lanewise(_) => !self.types().any(is_foreign),
-            Op::Cast(_) => !self.types().any(|ty| matches!(ty.kind(), TypeKind::Other(_))),
+            Op::Cast(_) | Op::Dim(_) => !self.types().any(|ty| matches!(ty.kind(), TypeKind::Other(_))),
             _ => true,
         };
         if is_modelled { Ok(()) } else { Err(Failure::UNMODELLED) }

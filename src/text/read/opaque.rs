@@ -75,6 +75,7 @@ impl<'a> Reader<'a> {
             self.latest_opaque = (head.name, Known::about(head.name));
         }
         let (known, first_name) = (self.latest_opaque.1, self.header.len());
+        self.ir[id].role = known.role;
         if known.is_function && !self.frame.is_in_function {
             self.begin_outermost_function(id, &head);
         }
@@ -123,12 +124,17 @@ impl<'a> Reader<'a> {
         if self.cursor.token == Token::OpenBracket {
             self.bracketed(Self::successor)?;
         }
+        let properties = self.cursor.start();
         self.skip_angled()?;
+        self.ir[op.id].role =
+            self.ir[op.id].role.with_attributes(&self.text[properties..self.cursor.start()]);
         if self.cursor.eat(Token::OpenParen) { self.open_region(op, &[]) } else { self.generic_end(op) }
     }
 
     fn generic_end(&mut self, op: OpenOp<'a>) -> Result {
         let annotations = self.skip_dictionary()?;
+        let read = &mut self.ir[op.id];
+        (read.role, read.annotated) = (read.role.with_attributes(annotations), !annotations.is_empty());
         let mut operands = op.first_name..;
         let mut results = SmallVec::<[Type; 2]>::new();
         let start = self.signature(
@@ -197,7 +203,10 @@ impl<'a> Reader<'a> {
                 Token::Label => self.successor()?,
                 Token::OpenBrace => match self.region_at_brace(&op) {
                     Some(body) => return self.custom_region(OpenOp { body, ..op }),
-                    None => self.open_bracket(&mut op),
+                    None => {
+                        self.ir[op.id].annotated |= op.depth == 0;
+                        self.open_bracket(&mut op)
+                    }
                 },
                 Token::OpenParen | Token::OpenBracket => self.open_bracket(&mut op),
                 Token::Word if op.depth == 0 && self.cursor.slice() == "loc" => {

@@ -3,9 +3,10 @@
 use super::attributes::{Attributes, Place};
 use super::scope::Reference;
 use super::types::is_foreign;
-use super::{Head, Reader, Result};
+use super::{Head, Reader, Result, is_of_llvm};
 use crate::error::Error;
 use crate::ir::{Op, Type};
+use crate::ops;
 use crate::text::syntax::blank_op;
 use crate::text::token::Token;
 
@@ -15,7 +16,7 @@ pub fn may_be_modelled(name: &str, results: &[Type]) -> bool {
         .is_some_and(|op| !matches!(op, Op::Constant(_)) || !results.iter().copied().any(is_foreign))
 }
 
-/// The op with the dictionary `properties`, which is [`Op::Opaque`] if it is not modelled. No type rule is checked.
+/// The op with the dictionary `properties`, which is [`Op::Opaque`] if it is not modelled. Its type rule may not hold.
 pub fn read_properties(
     name: &str,
     properties: &str,
@@ -29,7 +30,8 @@ pub fn read_properties(
     reader.draft.operands.extend(operands.iter().copied().map(Reference::of_type));
     reader.draft.results.extend(results);
     match reader.properties(blank) {
-        Err(failure) if failure.is_unmodelled() => Ok(Op::Opaque),
+        Err(failure) if failure.is_unmodelled() || is_of_llvm(name) => Ok(Op::Opaque),
+        Ok(op) if is_of_llvm(name) && ops::check(&op, operands, results).is_err() => Ok(Op::Opaque),
         op => op.map_err(|failure| failure.into_error(properties)),
     }
 }

@@ -138,6 +138,7 @@ impl<'a> Reader<'a> {
     /// Reads `^name(%argument: type):`.
     pub(super) fn block_label(&mut self) -> Result {
         let (block, label) = (self.add_block(), self.cursor.slice());
+        self.source.labels.push((block, self.cursor.start() as u32));
         if self.frame.labels.insert(label, block).is_some() {
             return Err(Failure::syntax(self.cursor.range(), format!("{label} is defined twice")));
         }

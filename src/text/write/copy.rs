@@ -3,6 +3,7 @@
 use super::op::Printer;
 use super::plan::needs_label;
 use super::readback::Seam;
+use super::reshaped::{self, List};
 use super::{Line, Writer};
 use crate::ir::{BlockId, OpId, Origin, Value};
 use crate::text::boundary::Tail;
@@ -15,6 +16,8 @@ enum Step<'a> {
     Operand(OpId, u32),
     /// The definition of a block's argument, whose name ended here in the original.
     Argument(Value, u32),
+    /// A part of a reshaped op, which stood here in the original.
+    List(OpId, List, Extent),
     /// The label of a block that has no ops.
     Label(BlockId),
     /// The ops of a copied block from this one on.
@@ -44,6 +47,7 @@ impl<'a> Writer<'a> {
                     }
                 }
                 Step::Operand(user, operand) => _ = self.operand(user, operand),
+                Step::List(op, list, extent) => self.list(op, list, extent),
                 Step::Label(block) => self.label(block, Some(Line { indentation: &indentation, ..line })),
                 Step::Seam(op, start) => {
                     self.seams.push(Seam { op, start: Some(start), end: self.out.len() })
@@ -89,12 +93,21 @@ impl<'a> Writer<'a> {
         if text.tail != Tail::Closed {
             steps.push(Step::Seam(op, start));
         }
-        let operands = (0..).zip(source.uses_of(ir, input));
+        let operands = (0..).zip(source.uses_of(ir, op));
         let mut holes: Vec<_> = operands.map(|(at, used)| (used.extent, Step::Operand(op, at))).collect();
+        let rewritten = |(extent, list)| (extent, Step::List(op, list, extent));
+        if ir[op].is_reshaped {
+            holes.extend(reshaped::lists(ir, source, op).into_iter().map(rewritten));
+        }
         let blocks = |op: OpId| ir[op].regions.iter().flat_map(|&region| &ir[region].blocks);
         for (&original, &copy) in blocks(input).zip(blocks(op)) {
             let extent = source.blocks[original.index()];
-            if extent.follows_label(&source.text) {
+            if ir[copy].is_reshaped {
+                holes.extend(
+                    reshaped::arguments_extent(source, original)
+                        .map(|it| rewritten((it, List::Arguments(copy)))),
+                );
+            } else if extent.follows_label(&source.text) {
                 for (original, &copy) in ir[original].arguments.iter().zip(&ir[copy].arguments) {
                     let name = source.values[original.index()].name;
                     holes.push((name, Step::Argument(copy, name.end)));

@@ -8,18 +8,20 @@ mod op;
 mod plan;
 mod properties;
 mod readback;
+mod reshaped;
 mod whole;
 
 use self::names::Names;
 use self::plan::{Change, Edit, Piece};
 use self::readback::{Seam, Symbols};
 use super::Source;
+use super::source::Extent;
 use super::token::{blanks_start, comments, is_line_break};
 use crate::ir::{BlockId, Ir, OpId};
 use crate::parallel;
 
 pub use properties::write_properties;
-pub use whole::{Description, Descriptions, write_whole};
+pub use whole::{Description, Descriptions, current_attributes, write_whole};
 
 /// The text of `ir`, which was read from `source` and may have changed since.
 pub fn write(ir: &Ir, source: &Source) -> String {
@@ -34,7 +36,7 @@ pub fn write(ir: &Ir, source: &Source) -> String {
         let out = String::with_capacity(bytes + bytes / 4);
         Writer { ir, source, names: &names, symbols: &symbols, seams: Vec::new(), out, ending }.write(piece)
     };
-    let mut written = parallel::each(&plan.pieces(source), write).into_iter();
+    let mut written = parallel::each(&plan.pieces(ir, source), write).into_iter();
     let (mut out, mut seams) = written.next().unwrap_or_default();
     for (piece, later_seams) in written {
         seams.extend(later_seams.into_iter().map(|Seam { op, start, end }| Seam {
@@ -116,6 +118,10 @@ impl<'a> Writer<'a> {
             Change::Rename { end, value } => {
                 self.names.write_renamed(&mut self.out, value);
                 self.keep_token_apart(end as usize);
+                return end as usize;
+            }
+            Change::Rewrite { op, list, end } => {
+                self.list(op, list, Extent { start: edit.at, end });
                 return end as usize;
             }
             Change::Respell { user, operand } => return self.operand(user, operand),

@@ -4,11 +4,12 @@
 //! of the name can meet it. Any other name is unique in its function, or in the whole module if that has
 //! values outside functions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fresh::{Fresh, Label};
 use super::plan::{Change, Plan};
-use crate::ir::{Def, Ir, OpId, Origin, RegionId, Results, Value};
+use super::reshaped::List;
+use crate::ir::{BlockId, Def, Ir, OpId, Origin, RegionId, Results, Value};
 use crate::text::Source;
 use crate::text::number::write_int;
 
@@ -57,8 +58,19 @@ impl<'a> Names<'a> {
         };
         let mut pending = Vec::new();
         for edit in &plan.edits {
-            let (Change::Insert(op) | Change::Append { op, .. } | Change::Name(op)) = edit.change else {
-                continue;
+            let op = match edit.change {
+                Change::Insert(op) | Change::Append { op, .. } | Change::Name(op) => op,
+                Change::Rewrite { op, list: List::Results, .. } => op,
+                Change::Rewrite { op, list, .. } => {
+                    let block = match list {
+                        List::Arguments(block) => block,
+                        List::Carried | List::WhileHeader => ir[ir[op].regions[0]].blocks[0],
+                        _ => continue,
+                    };
+                    names.name_arguments(block, block, edit.at);
+                    continue;
+                }
+                _ => continue,
             };
             let place = Place { at: edit.at, region: ir[ir[op].block].region, is_nested: false };
             names.name_op(op, place, plan, &mut pending);
@@ -196,19 +208,37 @@ impl<'a> Names<'a> {
         if let Origin::CopyOf(original) = ir[op].origin {
             let blocks = |op: OpId| ir[op].regions.iter().flat_map(|&region| &ir[region].blocks);
             for (&copy, &original) in blocks(op).rev().zip(blocks(original).rev()) {
-                // Only the arguments of a later block can be used before they are defined.
-                let is_entry = ir[ir[copy].region].blocks[0] == copy;
-                for (&argument, &owner) in ir[copy].arguments.iter().zip(&ir[original].arguments) {
-                    let loan = (!is_entry).then_some(Loan { owner, at: u32::MAX });
-                    self.set(argument, source.values[owner.index()].into(), loan);
-                }
+                self.name_arguments(copy, original, place.at);
                 pending.extend(ir[copy].ops.iter().rev());
             }
         }
     }
 
+    /// Names the new arguments of `block`, which is or copies `original`, and stands `at` a place in the input.
+    fn name_arguments(&mut self, block: BlockId, original: BlockId, at: u32) {
+        let (ir, source) = (self.ir, self.source);
+        // Only the arguments of a later block can be used before they are defined.
+        let defined = (ir[ir[block].region].blocks[0] != block).then_some(if block == original {
+            at
+        } else {
+            u32::MAX
+        });
+        let mut taken: FxHashSet<Value> = ir[block].arguments.iter().copied().collect();
+        for &argument in ir[block].arguments.iter().filter(|&&argument| !source.has_read(argument)) {
+            let namesake = self.namesake(argument);
+            let (label, loan) = match namesake.map(|owner| (owner, source.values[owner.index()])) {
+                Some((owner, text)) if ir[owner].def == Def::Argument(original) && taken.insert(owner) => {
+                    (text.into(), defined.map(|at| Loan { owner, at }))
+                }
+                Some((_, text)) => (self.fresh.like(text.name, at), None),
+                None => (self.fresh.number(at), None),
+            };
+            self.set(argument, label, loan);
+        }
+    }
+
     /// The named input value that `value` stands for.
-    fn namesake(&self, mut value: Value) -> Option<Value> {
+    pub fn namesake(&self, mut value: Value) -> Option<Value> {
         let values = &self.source.values;
         while value.index() >= values.len() {
             value = self.ir[value].named_after.filter(|&earlier| earlier < value)?;
@@ -230,7 +260,9 @@ impl<'a> Names<'a> {
     fn is_free(&mut self, owner: Value, place: Place, plan: &Plan) -> bool {
         let (ir, source) = (self.ir, self.source);
         let Def::Result(op) = ir[owner].def else { return false };
-        if plan.is_live[op.index()] || self.is_lent[owner.index()] {
+        if plan.is_live[op.index()] && ir[op].results.get(0).is_some_and(|it| source.has_read(it))
+            || self.is_lent[owner.index()]
+        {
             return false;
         }
         let (text, home) = (source.values[owner.index()], ir[ir[op].block].region);

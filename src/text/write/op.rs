@@ -1,5 +1,7 @@
 //! Prints a modelled op in its custom form, as `mlir-opt` does.
 
+use std::fmt::Write;
+
 use super::attributes::{self, separated};
 use crate::ir::{Index, Ir, Masked, Op, Operation, Type, Value};
 use crate::text::number::write_int;
@@ -81,6 +83,13 @@ impl<Name: Fn(&mut String, Value)> Printer<'_, Name> {
                 }
                 Part::List | Part::Kind | Part::Predicate | Part::Flags => {
                     attributes::write_inline(self.out, part, op)
+                }
+                Part::Mapping => {
+                    if let Op::Affine(_, map) = op {
+                        _ = write!(self.out, " {map}(");
+                        self.values(operands);
+                        self.out.push(')');
+                    }
                 }
                 Part::Literal => {
                     if let (Op::Constant(constant), Some(ty)) = (op, result) {

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::reshaped::{self, List};
 use crate::ir::{BlockId, Ir, OpId, Origin, Value};
 use crate::parallel;
 use crate::text::Source;
 use crate::text::boundary::Tail;
+use crate::text::source::Extent;
 
 pub struct Plan {
     /// In the order of the text.
@@ -51,6 +53,12 @@ pub enum Change {
     },
     /// Names for the results of an input op that had none.
     Name(OpId),
+    /// A part of a reshaped op, or the arguments of a block that it holds.
+    Rewrite {
+        op: OpId,
+        list: List,
+        end: u32,
+    },
     /// A new name for the definition of this value, and for the others that shared its name.
     Rename {
         end: u32,
@@ -73,10 +81,14 @@ pub fn plan(ir: &Ir, source: &Source) -> Plan {
             plan.place_new_ops(ir, source, block, &mut is_anchor);
         }
     }
+    plan.mend_labels(ir, source);
     let mut dropped_until = 0;
     for (index, text) in source.ops.iter().enumerate() {
         let op = OpId::new(index);
         if plan.is_live[index] {
+            if ir[op].is_reshaped {
+                plan.rewrite_lists(ir, source, op);
+            }
             for (operand, (used, &value)) in (0..).zip(source.uses_of(ir, op).iter().zip(&ir[op].operands)) {
                 if used.value != value {
                     plan.push(used.extent.start, Change::Respell { user: op, operand });
@@ -107,20 +119,69 @@ impl Plan {
                 Change::Append { .. } => 1,
                 Change::KeepComments { .. } => 2,
                 Change::Insert(_) => 3,
-                Change::Drop { .. } | Change::Name(_) | Change::Rename { .. } | Change::Respell { .. } => 4,
+                Change::Rewrite { .. } => 4,
+                Change::Drop { .. } | Change::Name(_) | Change::Rename { .. } | Change::Respell { .. } => 5,
             };
             u64::from(edit.at) << 3 | rank
         });
     }
 
+    /// Drops the new names of the definitions that a rewritten list holds, since it writes those itself.
+    pub fn drop_covered_renames(&mut self) {
+        let mut covered = 0;
+        self.edits.retain(|edit| {
+            if let Change::Rewrite { end, .. } = edit.change {
+                covered = end;
+            }
+            !matches!(edit.change, Change::Rename { .. }) || edit.at >= covered
+        });
+    }
+
+    fn rewrite_lists(&mut self, ir: &Ir, source: &Source, op: OpId) {
+        let text = source.ops[op.index()];
+        let has_new_results = ir[op].results.get(0).is_none_or(|result| !source.has_read(result));
+        let results =
+            has_new_results.then_some((Extent { start: text.start, end: text.name }, List::Results));
+        for (Extent { start, end }, list) in results.into_iter().chain(reshaped::lists(ir, source, op)) {
+            self.push(start, Change::Rewrite { op, list, end });
+        }
+    }
+
+    /// Drops the labels of the blocks that have gone, and rewrites those of the ones that are reshaped.
+    fn mend_labels(&mut self, ir: &Ir, source: &Source) {
+        let mut is_listed = vec![false; if source.labels.is_empty() { 0 } else { ir.blocks.len() }];
+        for block in ir.regions.iter().filter(|_| !source.labels.is_empty()).flat_map(|region| &region.blocks)
+        {
+            is_listed[block.index()] = true;
+        }
+        for &(block, start) in &source.labels {
+            let Some(op) = ir[ir[block].region].parent.filter(|op| self.is_live[op.index()]) else {
+                continue;
+            };
+            if !is_listed[block.index()] {
+                self.push(
+                    start,
+                    Change::Drop { end: source.blocks[block.index()].start, is_replaced: false },
+                );
+            } else if ir[block].is_reshaped
+                && let Some(Extent { start, end }) = reshaped::arguments_extent(source, block)
+            {
+                self.push(start, Change::Rewrite { op, list: List::Arguments(block), end });
+            }
+        }
+    }
+
     /// A piece for each thread that is worth it. They meet at the names of ops that stay, past which no edit looks.
-    pub fn pieces(&self, source: &Source) -> Vec<Piece<'_>> {
+    pub fn pieces(&self, ir: &Ir, source: &Source) -> Vec<Piece<'_>> {
         let count = parallel::threads_for(self.edits.len());
         let (mut pieces, mut start, mut rest) = (Vec::new(), 0, &self.edits[..]);
         for left in (2..=count).rev() {
             let Some(edit) = rest.get(rest.len() / left) else { break };
             let next = source.ops.partition_point(|op| op.start < edit.at);
-            let Some(live) = (next..source.ops.len()).find(|&op| self.is_live[op]) else { break };
+            let Some(live) = (next..source.ops.len()).find(|&op| self.is_live[op] && !ir.ops[op].is_reshaped)
+            else {
+                break;
+            };
             let cut = source.ops[live].name;
             let (edits, later) = rest.split_at(rest.partition_point(|edit| edit.at <= cut));
             pieces.push(Piece { text: start..cut as usize, edits });
@@ -153,7 +214,7 @@ impl Plan {
                 }
             }
             if let Some(above) = above {
-                self.note_seam(source, above, new, below);
+                self.note_seam(ir, source, above, new, below);
             }
             if let Some(below) = below {
                 self.is_live[below.index()] = true;
@@ -162,7 +223,7 @@ impl Plan {
         }
         match above {
             Some(last) if source.ops[last.index()].end < source.blocks[block.index()].end => {
-                self.note_seam(source, last, &[], None)
+                self.note_seam(ir, source, last, &[], None)
             }
             None if needs_label(ir, source, block, block) => {
                 self.push(source.blocks[block.index()].start, Change::Label(block))
@@ -173,13 +234,15 @@ impl Plan {
 
     /// Notes the end of `above` if that was guessed from a neighbour that no longer follows it as it did.
     #[inline]
-    fn note_seam(&mut self, source: &Source, above: OpId, new: &[OpId], below: Option<OpId>) {
+    fn note_seam(&mut self, ir: &Ir, source: &Source, above: OpId, new: &[OpId], below: Option<OpId>) {
         let text = &source.ops[above.index()];
         if text.tail == Tail::Closed {
             return;
         }
         let is_as_before = |below: OpId| {
-            source.ops[below.index()].start == text.follower && self.named.binary_search(&below).is_err()
+            source.ops[below.index()].start == text.follower
+                && !ir[below].is_reshaped
+                && self.named.binary_search(&below).is_err()
         };
         let is_no_op = || source.text[text.follower as usize..].starts_with(['#', '!', '{']);
         if !(new.is_empty() && (below.is_some_and(is_as_before) || is_no_op())) {

@@ -20,6 +20,7 @@ pub fn write_properties(op: &Op, operands: &[Type], result: Option<Type>) -> Str
         Op::Extract(position) | Op::Insert(position) => {
             write_array(out, "static_position", "i64", position.raw())
         }
+        Op::Affine(_, map) => entry(out, &format!("map = {map}")),
         Op::Shuffle(mask) => write_array(out, "mask", "i64", mask),
         Op::Transpose(permutation) => write_array(out, "permutation", "i64", permutation),
         Op::ConstantMask(sizes) => write_array(out, "mask_dim_sizes", "i64", sizes),

@@ -1,5 +1,6 @@
 //! Prints a module that has no text: functions and modelled ops in custom form, other ops in generic form.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{separated, write_dictionary};
 use super::op::Printer;
-use crate::ir::{BlockId, Ir, Op, OpId, RegionId, Value};
+use super::reshaped::{segment_numbers, write_segments};
+use crate::ir::{BlockId, Ir, Op, OpId, RegionId, Role, Value};
 use crate::text::number::write_int;
 
 /// What the opaque ops of a built module are.
@@ -91,7 +93,7 @@ pub fn write_whole(ir: &Ir, descriptions: &Descriptions) -> String {
             Step::Signature(op) => {
                 printer.out.push_str(if ir[op].regions.is_empty() { "" } else { ")" });
                 if let Description::Other { attributes, .. } = &descriptions[&ir.input_op(op)] {
-                    write_dictionary(printer.out, attributes, |_| {});
+                    write_dictionary(printer.out, &current_attributes(ir, op, attributes), |_| {});
                 }
                 write_types(printer.out, ir, " : ", ir[op].operands.iter().copied());
                 write_types(printer.out, ir, " -> ", ir[op].results.iter());
@@ -100,6 +102,19 @@ pub fn write_whole(ir: &Ir, descriptions: &Descriptions) -> String {
     }
     new_line(printer.out, 0);
     std::mem::take(printer.out)
+}
+
+/// The `attributes` that `op` was built with, less what no longer holds once it is reshaped.
+pub fn current_attributes<'a>(ir: &Ir, op: OpId, attributes: &'a str) -> Cow<'a, str> {
+    match segment_numbers(attributes).filter(|_| ir[op].is_reshaped) {
+        None => attributes.into(),
+        Some(_) if ir[op].role == Role::Branch => "".into(),
+        Some(numbers) => {
+            let mut text = attributes[..numbers.start].to_owned();
+            write_segments(&mut text, ir, op, &attributes[numbers.clone()]);
+            (text + &attributes[numbers.end..]).into()
+        }
+    }
 }
 
 fn is_function(ir: &Ir, descriptions: &Descriptions, op: OpId) -> bool {
@@ -126,7 +141,7 @@ fn start_opaque(out: &mut String, ir: &Ir, descriptions: &Descriptions, op: OpId
             steps.push(Step::Region(body, " {"));
         }
         Description::Other { name, .. } => {
-            write_string(out, name);
+            write_string(out, if ir[op].role == Role::Branch { "cf.br" } else { name });
             out.push('(');
             separated(out, ir[op].operands.iter().copied(), write_name);
             out.push(')');

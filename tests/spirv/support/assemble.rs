@@ -117,5 +117,5 @@ pub fn count(module: &[u32], opcodes: &[Op]) -> usize {
 /// How many instructions move lanes.
 pub fn moves(module: &[u32]) -> usize {
     count(module, &[Op::CompositeExtract, Op::CompositeInsert, Op::CompositeConstruct, Op::VectorShuffle])
-        + count(module, &[Op::VectorExtractDynamic, Op::VectorInsertDynamic])
+        + count(module, &[Op::VectorExtractDynamic, Op::VectorInsertDynamic, Op::Transpose])
 }

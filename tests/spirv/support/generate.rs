@@ -1,6 +1,7 @@
 //! Valid shaders of moves, arithmetic, decorations, selections and loops, made from a tape of choices.
 
 mod control;
+mod idioms;
 
 use proptest::prelude::*;
 
@@ -140,7 +141,7 @@ impl Generator {
     }
 
     fn instruction(&mut self) {
-        let choice = self.below(16);
+        let choice = self.below(20);
         let ty = self.any_type(|ty| if choice < 8 { parts(ty).is_some() } else { is_vector(ty) });
         let (part, size) = parts(ty).unwrap();
         let whole = self.operand(ty);
@@ -175,6 +176,9 @@ impl Generator {
                 let (lane, index) = (self.operand(part), self.index());
                 self.define("OpVectorInsertDynamic", ty, &format!("{whole} {lane} {index}"));
             }
+            14 | 15 => self.lane_by_lane(&whole, ty),
+            16 => self.through_a_struct(&whole, ty),
+            17 => self.transpose(),
             _ => {
                 let other = self.operand(ty);
                 self.define(

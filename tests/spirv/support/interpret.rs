@@ -97,8 +97,7 @@ impl Machine<'_> {
             Op::SelectionMerge | Op::LoopMerge | Op::Variable => {}
             Op::Store => {
                 let id = &instruction.operands[1];
-                let applied = self.module.annotations.iter().filter(|it| it.operands[0] == *id);
-                let decorations = applied.map(|it| it.operands[1].unwrap_decoration() as u32).collect();
+                let decorations = self.decorations(id.unwrap_id_ref());
                 let decorations = (!self.globals.contains_key(&id.unwrap_id_ref())).then_some(decorations);
                 self.stores.push(Store { value: self.value(id), decorations });
             }
@@ -107,6 +106,11 @@ impl Machine<'_> {
                 self.values.insert(instruction.result_id.unwrap(), value);
             }
         }
+    }
+
+    fn decorations(&self, id: u32) -> BTreeSet<u32> {
+        let applied = self.module.annotations.iter().filter(|it| it.operands[0] == Operand::IdRef(id));
+        applied.map(|it| it.operands[1].unwrap_decoration() as u32).collect()
     }
 
     fn compute(&mut self, instruction: &Instruction) -> Value {
@@ -155,7 +159,15 @@ impl Machine<'_> {
                 let pick = |at| if at == 0xFFFF_FFFF { Value::Undefined } else { Value::clone(&both[at]) };
                 Value::Composite(literals(2).map(pick).collect())
             }
-            opcode => arithmetic(opcode, value(0), value(1)),
+            Op::Transpose => {
+                let columns: Vec<_> = value(0).parts().into_iter().map(Value::parts).collect();
+                let row = |at: usize| Value::Composite(columns.iter().map(|it| it[at].clone()).collect());
+                Value::Composite((0..columns[0].len()).map(row).collect())
+            }
+            opcode => {
+                let rounding = self.decorations(instruction.result_id.unwrap()).iter().map(|it| it + 1).sum();
+                arithmetic(opcode, rounding, value(0), value(operands.len() - 1))
+            }
         }
     }
 
@@ -164,6 +176,9 @@ impl Machine<'_> {
         match (self.globals[&ty].class.opcode, &self.globals[&ty].operands[..]) {
             (Op::TypeVector | Op::TypeMatrix, &[Operand::IdRef(part), Operand::LiteralBit32(size)]) => {
                 Value::Composite((0..size).map(|_| self.fill(part, lane)).collect())
+            }
+            (Op::TypeStruct, members) => {
+                Value::Composite(members.iter().map(|it| self.fill(it.unwrap_id_ref(), lane)).collect())
             }
             (opcode, _) => lane(opcode == Op::TypeFloat),
         }
@@ -178,14 +193,18 @@ fn input(seed: &mut u64, is_float: bool) -> u32 {
     if is_float { f32::from(*seed as u16).to_bits() } else { (*seed as u32 % 6).wrapping_sub(1) }
 }
 
-fn arithmetic(opcode: Op, left: Value, right: Value) -> Value {
+/// Decorations give a float result another `rounding`, so that none can be lost or gained unseen.
+fn arithmetic(opcode: Op, rounding: u32, left: Value, right: Value) -> Value {
     if let Value::Composite(left) = left {
         let pairs = left.into_iter().zip(right.parts());
-        return Value::Composite(pairs.map(|(left, right)| arithmetic(opcode, left, right)).collect());
+        return Value::Composite(
+            pairs.map(|(left, right)| arithmetic(opcode, rounding, left, right)).collect(),
+        );
     }
     if left == Value::Poison || right == Value::Poison {
         return Value::Poison;
     }
+    let rounded = |it: f32| if it.is_finite() { it.to_bits() ^ rounding } else { f32::INFINITY.to_bits() };
     match (opcode, left.scalar(), right.scalar()) {
         (Op::BitwiseAnd, Some(0), _) | (Op::BitwiseAnd, _, Some(0)) => Value::Scalar(0),
         (_, None, _) | (_, _, None) => Value::Undefined,
@@ -198,8 +217,10 @@ fn arithmetic(opcode: Op, left: Value, right: Value) -> Value {
             Op::IEqual => u32::from(left == right),
             Op::INotEqual => u32::from(left != right),
             Op::FOrdGreaterThan => u32::from(f32::from_bits(left) > f32::from_bits(right)),
-            Op::FAdd => (f32::from_bits(left) + f32::from_bits(right)).to_bits(),
-            Op::FMul => (f32::from_bits(left) * f32::from_bits(right)).to_bits(),
+            Op::FAdd => rounded(f32::from_bits(left) + f32::from_bits(right)),
+            Op::FSub => rounded(f32::from_bits(left) - f32::from_bits(right)),
+            Op::FNegate => rounded(-f32::from_bits(left)),
+            Op::FMul => rounded(f32::from_bits(left) * f32::from_bits(right)),
             _ => panic!("Op{opcode:?} is not interpreted"),
         }),
     }

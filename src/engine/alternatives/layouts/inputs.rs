@@ -84,7 +84,7 @@ pub fn layouts_of_inputs(
         let operands: SmallVec<[LaneList; 2]> = args.iter().map(|&arg| placed(arg)).collect();
         // A select may not read the lane that is poison.
         let may_skip =
-            !head.can_trap() && !matches!(head.op, Op::Lanewise(op) if op.function == Function::Select);
+            !head.can_trap() && matches!(head.op, Op::Lanewise(op) if op.function != Function::Select);
         let own = |(&arg, lanes): (&InstanceId, &LaneList)| {
             let [source] = sources(lanes.iter().copied())[..] else { return None };
             let inner = layout_of(program.holder(source)?);

@@ -36,7 +36,7 @@ impl Region {
         let is_computation = |id: InstanceId| {
             !program[id].is_mapped
                 && !program[id].is_annotated
-                && matches!(extractor.head(id).op, Op::Lanewise(_) | Op::Bitcast)
+                && matches!(extractor.head(id).op, Op::Lanewise(_) | Op::Elementwise { .. } | Op::Bitcast)
         };
         if !live.iter().any(|&id| is_computation(id)) {
             return None;

@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::Names;
 use super::plan::{Change, Plan};
+use super::reshaped::List;
 use crate::ir::{Def, Ir, OpId, Origin, Value};
 use crate::text::Source;
 use crate::text::token::{Cursor, Token};
@@ -41,6 +42,9 @@ pub fn mend_names(ir: &Ir, source: &Source, plan: &mut Plan, names: &mut Names) 
                 }
             }
             Change::Insert(op) | Change::Append { op, .. } => pending.push(op),
+            Change::Rewrite { op, list, .. } if !matches!(list, List::Arguments(_) | List::Results) => {
+                ir[op].operands.iter().for_each(|&value| mender.check_use(value, edit.at))
+            }
             _ => {}
         }
         while let Some(op) = pending.pop() {
@@ -112,5 +116,6 @@ impl Mender<'_, '_> {
             }
         }
         plan.sort();
+        plan.drop_covered_renames();
     }
 }
