@@ -305,7 +305,7 @@ impl Reader<'_> {
             if let Some(latest) =
                 self.source.values.get_mut(latest.index()).filter(|text| text.name.start == at)
             {
-                latest.next = extent.start;
+                latest.next = latest.next.min(extent.start);
             }
         }
         // The results of an op are defined after its regions, but stand before them.
