@@ -326,7 +326,7 @@ impl Ir {
     pub fn effect(&self, op: OpId) -> Effect {
         match self[op].role {
             Role::Unknown => self[op].op.effect(self[op].operands.iter().filter_map(|&value| self[value].ty)),
-            Role::Store => Effect::Writes,
+            Role::Store | Role::Free => Effect::Writes,
             Role::Load | Role::Read => Effect::Reads,
             _ => Effect::Pure,
         }

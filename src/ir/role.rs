@@ -16,6 +16,8 @@ pub enum Role {
     Empty,
     /// It gives new memory, whose dynamic sizes are its first operands.
     Allocation,
+    /// It ends the life of the memory that is its operand.
+    Free,
     /// It reads one element: base, indices.
     Load,
     /// It writes one element: value, base, indices.

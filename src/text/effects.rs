@@ -31,6 +31,7 @@ pub fn role(dialect: &str, name: &str) -> Role {
         ("memref", "store") => Role::Store,
         ("affine", "load" | "vector_load") => Role::Read,
         ("memref", "alloc" | "alloca") => Role::Allocation,
+        ("memref", "dealloc") => Role::Free,
         ("tensor", "empty") => Role::Empty,
         ("memref", "subview" | "view" | "transpose" | "collapse_shape" | "expand_shape")
         | ("memref", "cast" | "reinterpret_cast" | "memory_space_cast" | "extract_strided_metadata")

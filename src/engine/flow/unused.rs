@@ -1,5 +1,7 @@
 //! Removes the slots, loops, choices and other ops that no effect depends on.
 
+use rustc_hash::FxHashMap;
+
 use super::editor::Editor;
 use super::junctions::{Junctions, Slot};
 use crate::engine::options::UNUSED_VALUE;
@@ -14,10 +16,15 @@ pub fn remove(editor: &mut Editor, order: &Order, junctions: &Junctions) {
     }
     let (ops, values) = (vec![false; ir.ops.len()], vec![false; ir.values.len()]);
     let slots = junctions.all.iter().map(|junction| vec![false; junction.width()]).collect();
-    let mut live = Liveness { ir, junctions, ops, values, slots, pending: Vec::new() };
+    let (mut roots, mut writers) = (Vec::new(), FxHashMap::<Value, Vec<OpId>>::default());
     for &op in order.ops.iter().rev().filter(|&&op| must_stay(ir, junctions, op)) {
-        live.keep(op);
+        match written_allocation(ir, op).filter(|_| !junctions.is_fixed(op)) {
+            Some(memory) => writers.entry(memory).or_default().push(op),
+            None => roots.push(op),
+        }
     }
+    let mut live = Liveness { ir, junctions, ops, values, slots, writers, pending: Vec::new() };
+    roots.into_iter().for_each(|op| live.keep(op));
     for &op in &order.ops {
         if !live.ops[op.index()] && !is_defined(ir, op) {
             live.keep(op);
@@ -54,6 +61,19 @@ fn must_stay(ir: &Ir, junctions: &Junctions, op: OpId) -> bool {
         }
 }
 
+/// The allocation that `op` writes or frees, if it does nothing else.
+fn written_allocation(ir: &Ir, op: OpId) -> Option<Value> {
+    let op = &ir[op];
+    let memory = match op.role {
+        Role::Free => op.operands.first(),
+        Role::Store => op.operands.get(1),
+        _ if *op.op == Op::Opaque => None,
+        _ => op.operands.iter().find(|&&value| ir[value].ty.is_some_and(|ty| ty.memory().is_some())),
+    };
+    let is_allocated = |&value: &Value| ir.definer(value).is_some_and(|it| it.role == Role::Allocation);
+    memory.copied().filter(|it| is_allocated(it) && !op.annotated && op.regions.is_empty())
+}
+
 /// An op that verifies and means nothing is left alone.
 fn is_defined(ir: &Ir, op: OpId) -> bool {
     let types = || ir.types(ir[op].operands.iter().copied()).zip(ir.types(ir[op].results.iter()));
@@ -70,6 +90,8 @@ struct Liveness<'a> {
     values: Vec<bool>,
     /// By junction.
     slots: Vec<Vec<bool>>,
+    /// The ops that matter only if something else uses this allocation.
+    writers: FxHashMap<Value, Vec<OpId>>,
     pending: Vec<Value>,
 }
 
@@ -83,6 +105,9 @@ impl Liveness<'_> {
             }
             if let Def::Result(op) = self.ir[value].def {
                 self.mark(op);
+                if self.ir[op].role == Role::Allocation {
+                    self.writers.remove(&value).into_iter().flatten().for_each(|writer| self.mark(writer));
+                }
             }
             if let Some((junction, slot)) = self.junctions.slot_of(value)
                 && !std::mem::replace(&mut self.slots[junction][slot], true)
