@@ -28,11 +28,11 @@ func.func @maps(%i: index, %n: index) -> (index, index, index, index, index, ind
   return %floor, %ceiling, %mod, %outer, %sum, %same : index, index, index, index, index, index
 }
 
-// Only a constant whose attribute has its own type is known.
+// `undef` is neither a constant nor poison.
 func.func @llvm() -> (vector<2xi32>, vector<2xi32>, i32) {
   %a = llvm.mlir.constant(1 : i32) : i32
   %b = "llvm.mlir.constant"() <{value = 2 : i32}> : () -> i32
-  %other = llvm.mlir.constant(3 : index) : i32
+  %other = llvm.mlir.undef : i32
   %poison = llvm.mlir.poison : vector<2xi32>
   %known = vector.from_elements %a, %b : vector<2xi32>
   %unknown = vector.broadcast %other : i32 to vector<2xi32>

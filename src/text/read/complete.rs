@@ -6,8 +6,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::attributes::Attributes;
 use super::modelled::Draft;
-use super::{Failure, Head};
-use crate::ir::{Combiner, Contraction, Dim, Flags, Function, Ints, Lanewise, Op, Position, Transfer, Type};
+use super::{Failure, Head, is_of_llvm};
+use crate::ir::{
+    Bits, Combiner, Constant, Contraction, Dim, Flags, Function, Ints, Lanewise, Op, Position, Signedness,
+    Transfer, Type, TypeKind,
+};
 use crate::ops::TypeError;
 
 /// Why the attributes make no op.
@@ -22,24 +25,53 @@ impl Refusal {
 
 type Result<T> = std::result::Result<T, Refusal>;
 
+fn refusal(reason: &str) -> Refusal {
+    Refusal(TypeError::new(reason))
+}
+
 fn require(holds: bool, reason: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Refusal(TypeError::new(reason))) }
+    if holds { Ok(()) } else { Err(refusal(reason)) }
+}
+
+/// What an `llvm.mlir.constant` of the type `to` makes of a value of another, where that is beyond doubt.
+fn as_llvm_converts(constant: Constant, from: Type, to: Type) -> Option<Constant> {
+    let &TypeKind::Int(width, Signedness::Signless) = to.element().kind() else { return None };
+    match (from.element().kind(), &constant) {
+        (_, Constant::Unknown(_)) => None,
+        (TypeKind::Float(format), _) => {
+            (format.width() == width && from.with_element(to.element()) == to).then_some(constant)
+        }
+        (_, Constant::Splat(bits)) if !from.is_vector() && !to.is_vector() => {
+            let (number, spare) = (bits.to_signed(from.constant_width()?)?, 64u32.checked_sub(width)?);
+            let converted = Bits::from(number as u64 & u64::MAX.unbounded_shr(spare));
+            // Releases of MLIR differ in how they extend a boolean or an unsigned number.
+            let is_signed =
+                !matches!(from.kind(), TypeKind::Int(1, _) | TypeKind::Int(_, Signedness::Unsigned));
+            (converted.to_signed(width) == Some(number) && (is_signed || number >= 0))
+                .then_some(Constant::Splat(converted))
+        }
+        _ => None,
+    }
 }
 
 fn given<T>(attribute: &mut Option<T>, name: &str) -> Result<T> {
-    attribute.take().ok_or_else(|| Refusal(TypeError::new(format!("it needs the attribute `{name}`"))))
+    attribute.take().ok_or_else(|| refusal(&format!("it needs the attribute `{name}`")))
 }
 
 impl Attributes {
     /// The op of the kind `blank` with these attributes.
     #[inline]
-    pub(super) fn complete(&mut self, blank: &Op, draft: &Draft, is_generic: bool) -> Result<Op> {
-        let list = &mut self.list;
+    pub(super) fn complete(&mut self, blank: &Op, draft: &Draft, head: &Head) -> Result<Op> {
+        let (list, is_generic) = (&mut self.list, head.is_generic);
         Ok(match blank {
             Op::Constant(_) => {
                 let (constant, ty) = given(&mut self.value, "value")?;
-                require(draft.results == [ty], "the value must have the type of the result")?;
-                Op::Constant(constant)
+                let constant = match draft.results[..] {
+                    [result] if result == ty => Some(constant),
+                    [result] if is_of_llvm(head.name) => as_llvm_converts(constant, ty, result),
+                    _ => None,
+                };
+                Op::Constant(constant.ok_or_else(|| refusal("the value must have the type of the result"))?)
             }
             Op::Extract(_) => Op::Extract(Position::new(given(list, "static_position")?)),
             Op::Insert(_) => Op::Insert(Position::new(given(list, "static_position")?)),

@@ -22,7 +22,7 @@ impl Reader<'_> {
             self.draft.results.extend(attributes.value.as_ref().map(|&(_, ty)| ty));
         }
         self.draft.require_modelled_types(blank)?;
-        let op = attributes.complete(blank, &self.draft, false);
+        let op = attributes.complete(blank, &self.draft, head);
         let op = op.map_err(|refusal| refusal.at(head, self.cursor.passed))?;
         self.infer_types(head, &op)?;
         Ok(op)

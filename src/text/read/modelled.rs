@@ -142,7 +142,7 @@ impl Reader<'_> {
         )?;
         self.require_type_count(start, typed, self.draft.operands.len())?;
         self.draft.require_modelled_types(blank)?;
-        attributes.complete(blank, &self.draft, true).map_err(|refusal| refusal.at(head, self.cursor.passed))
+        attributes.complete(blank, &self.draft, head).map_err(|refusal| refusal.at(head, self.cursor.passed))
     }
 
     /// Reads the `: (types) -> types` that ends the generic form, and returns where it starts.

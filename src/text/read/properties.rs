@@ -29,7 +29,7 @@ pub fn read_properties(
     let mut reader = Reader::new(properties);
     reader.draft.operands.extend(operands.iter().copied().map(Reference::of_type));
     reader.draft.results.extend(results);
-    match reader.properties(blank) {
+    match reader.properties(name, blank) {
         Err(failure) if failure.is_unmodelled() || is_of_llvm(name) => Ok(Op::Opaque),
         Ok(op) if is_of_llvm(name) && ops::check(&op, operands, results).is_err() => Ok(Op::Opaque),
         op => op.map_err(|failure| failure.into_error(properties)),
@@ -37,14 +37,15 @@ pub fn read_properties(
 }
 
 impl Reader<'_> {
-    fn properties(&mut self, blank: &'static Op) -> Result<Op> {
+    fn properties(&mut self, name: &str, blank: &'static Op) -> Result<Op> {
         let mut attributes = Attributes::default();
         self.dictionary(blank, Place::Properties, &mut attributes)?;
         self.expect(Token::End, "the end of the dictionary")?;
         self.draft.require_modelled_types(blank)?;
-        let (name, name_extent) = (blank.name(), (0..0).into());
+        let name_extent = (0..0).into();
         let head = Head { start: 0, first_result: 0, result_count: 0, name, name_extent, is_generic: true };
-        let op = attributes.complete(blank, &self.draft, true).map_err(|it| it.at(&head, self.text.len()))?;
+        let op =
+            attributes.complete(blank, &self.draft, &head).map_err(|it| it.at(&head, self.text.len()))?;
         Ok(if self.draft.is_in_doubt(&op) { Op::Opaque } else { op })
     }
 }
