@@ -14,7 +14,7 @@ pub use summary::{Finding, FindingKind, Summary};
 
 use super::keys::key;
 use super::refinement::Refinement;
-use super::{Checker, Program, Verdict};
+use super::{Checker, Counterexample, Program, Verdict};
 use crate::module::Module;
 
 /// These few inputs already cover every kind of value, six vscales, poison lanes, aliasing and tight memory.
@@ -210,7 +210,10 @@ fn read_output(text: String) -> Result<Module, Failure> {
 
 fn outcome(verdict: Verdict) -> Outcome {
     match verdict {
-        Verdict::Wrong(example) => Err(FindingKind::Wrong.because(example)),
+        // Its lines are those of a batch of programs, and not of the file that is saved.
+        Verdict::Wrong(example) => {
+            Err(FindingKind::Wrong.because(Counterexample { lines: [None; 2], ..*example }))
+        }
         other => Ok(other),
     }
 }
