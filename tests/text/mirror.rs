@@ -76,7 +76,7 @@ fn one_kind_is_modelled_on_vectors_and_opaque_on_tensors() {
     let (mut mirror, pair, _) = with_types();
     let (negate, tensor) = (kind(&mut mirror, "arith.negf", "{}"), mirror.add_type("tensor<2xf32>").unwrap());
     let sink = kind(&mut mirror, "acme.sink", "{}");
-    for (ty, edits) in [(pair, 3), (tensor, 0), (pair, 3)] {
+    for (ty, edits) in [(pair, 2), (tensor, 0), (pair, 2)] {
         let (body, argument) = function(&mut mirror, ty);
         let mut negated = |value| mirror.add_op(body, negate, &[value], &[ty], false).unwrap().1;
         let once = negated(argument);

@@ -10,7 +10,7 @@ use super::evaluator::Evaluator;
 use super::heap::Heap;
 use super::memory::storage;
 use super::storage::{Place, Storage};
-use super::{Datum, Input, MISMATCH, Stop, Trace, views};
+use super::{Datum, Input, MISMATCH, Stop, Trace, views, width};
 use crate::ir::{OpId, Value};
 use crate::soundness::code::{Body, Code, Opaque, Role};
 use crate::soundness::keys::key;
@@ -141,6 +141,13 @@ impl<'a> Machine<'a> {
     pub fn define(&mut self, value: Value, mut datum: Datum) -> Result<(), Stop> {
         if matches!(datum, Datum::Untyped(_)) {
             datum = self.evaluator.typed(datum, self.code.ty(value))?;
+        }
+        // No verifier has compared what a terminator or a call passes on with what takes it.
+        if let (Datum::Array(array), Some(ty)) = (&datum, self.code.ty(value))
+            && array.ty != ty
+            && (array.ty.dims() != ty.dims() || width(array.ty) != width(ty))
+        {
+            return Err(MISMATCH);
         }
         let size = datum.size();
         self.held += size;
