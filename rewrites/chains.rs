@@ -21,8 +21,13 @@ pub const RULES: &[Rule] = &[
         ],
         summary: "the result is the whole operand, in order",
         apply: |term| {
-            let reorders = matches!(term.op(), Op::Transpose(order) if !order.is_sorted());
-            (!reorders && term.arg(0).ty() == term.ty()).then(|| term.arg(0).into())
+            let keeps_lanes = match term.op() {
+                Op::Transpose(order) => order.is_sorted(),
+                // A vector of one lane may stand for a scalar, at a position that gives poison.
+                Op::Extract(at) | Op::Insert(at) => at.raw().iter().all(|&index| index == 0),
+                _ => true,
+            };
+            (keeps_lanes && term.arg(0).ty() == term.ty()).then(|| term.arg(0).into())
         },
     },
     Rule {

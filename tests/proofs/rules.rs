@@ -17,7 +17,8 @@ fn nine_in_ten_rules_are_proved_on_a_few_firings() {
 #[test]
 #[ignore = "it takes minutes"]
 fn nine_in_ten_rules_are_proved_on_many_firings() {
-    let bounds = prove_all(&firings::modules(&["rules", "edges", "cases", "regressions"], 0..30_000), 20);
+    let bounds =
+        prove_all(&firings::modules(&["rules", "edges", "cases", "regressions", "flow"], 0..30_000), 20);
     let lines: String = bounds.iter().map(|(rule, sentence)| format!("{rule}: {sentence}\n")).collect();
     std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/proofs/bounds.txt"), lines).unwrap();
 }
@@ -25,6 +26,13 @@ fn nine_in_ten_rules_are_proved_on_many_firings() {
 #[test]
 fn the_greater_of_two_zeros_is_not_taken_to_equal_one_of_them() {
     let text = "%a = arith.constant 0.0 : f32\n%b = arith.constant -0.0 : f32\n%r = arith.maxnumf %a, %b : f32\nacme.use %r";
+    let firings = Firing::all(&Canonicalizer::new(), &Module::parse(text).unwrap()).unwrap();
+    assert!(sentence(&firings).unwrap().starts_with("Proved"));
+}
+
+#[test]
+fn one_lane_at_the_poison_position_is_not_taken_to_equal_its_vector() {
+    let text = "%v = acme.source\n%r = vector.extract %v[-1] : vector<1xi8> from vector<1xi8>\nacme.use %r";
     let firings = Firing::all(&Canonicalizer::new(), &Module::parse(text).unwrap()).unwrap();
     assert!(sentence(&firings).unwrap().starts_with("Proved"));
 }
