@@ -147,7 +147,8 @@ impl<'a> Script<'a> {
         };
         self.gates += u64::from(width.unwrap_or(1));
         let sort = width.map_or("Bool".into(), sort);
-        _ = writeln!(self.text, "(define-fun n{node} () {sort} {text})");
+        // z3 goes through all that is below each `define-fun`, which is quadratic, and counts no step for it.
+        _ = writeln!(self.text, "(declare-fun n{node} () {sort})\n(assert (= n{node} {text}))");
     }
 
     fn declare(&mut self, node: usize, width: u32) {
