@@ -253,3 +253,20 @@ fn a_fold_that_holds_up_to_a_vscale_of_8_is_wrong() {
         [("vscale".into(), "16".into())]
     );
 }
+
+#[test]
+fn a_loop_that_yields_another_type_is_unknown() {
+    let [before, after] = [3, 2].map(|lane| {
+        let text = format!(
+            "func.func @f(%v: vector<4xf32>, %w: vector<2xf32>) -> f32 {{
+               %r = affine.for %i = 0 to 1 iter_args(%a = %v) -> vector<4xf32> {{
+                 affine.yield %w : vector<2xf32>
+               }}
+               %e = vector.extract %r[{lane}] : f32 from vector<4xf32>
+               return %e : f32
+             }}"
+        );
+        lanefold::Module::parse(text).unwrap()
+    });
+    assert!(matches!(Checker::new().run(&before, &after).unwrap()[0].verdict, Verdict::Unknown(_)));
+}
