@@ -138,7 +138,7 @@ fn interfaces((name, size, maker): (&str, usize, Maker)) {
     let mut cells: Vec<String> =
         options.iter().map(|option| ms(process_seconds([&[LANEFOLD, option, &file]])[0])).collect();
     // Its exit status is a verdict, and "unknown" takes time too.
-    cells.push(ms(seconds(|| output(&[LANEFOLD, "check", &file, &folded]))));
+    cells.push(ms(seconds(|| output(&[LANEFOLD, "check", "--no-solver", &file, &folded]))));
     cells.push(ms(seconds(|| lanefold::canonicalize(&text).expect("a valid workload"))));
     cells.push(match maker {
         Maker::Built(build) => {
