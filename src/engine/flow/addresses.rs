@@ -61,6 +61,17 @@ pub fn is_plain_access(op: &Op) -> bool {
     }
 }
 
+/// Which operand of a load or store is the memory that it goes through.
+pub fn base_operand(ir: &Ir, op: OpId) -> Option<usize> {
+    let op = &ir[op];
+    match (op.role, &*op.op) {
+        (Role::Load, _) => Some(0),
+        (Role::Store, _) => Some(1),
+        (_, Op::Opaque) => None,
+        _ => op.operands.iter().position(|&it| ir[it].ty.is_some_and(|ty| ty.memory().is_some())),
+    }
+}
+
 impl Addresses {
     /// Learns what `op` says of its result. Ops must come in order.
     #[inline]
@@ -120,16 +131,9 @@ impl Addresses {
     /// What `op`, which reads or writes, touches; `None` if that may be anything.
     pub fn of(&mut self, ir: &Ir, id: OpId) -> Option<Address> {
         let op = &ir[id];
-        let (at, ty) = match (op.role, &*op.op) {
-            (Role::Load, _) => (0, None),
-            (Role::Store, _) => (1, None),
-            (_, Op::Opaque) => return None,
-            _ => {
-                let at =
-                    op.operands.iter().position(|&it| ir[it].ty.is_some_and(|ty| ty.memory().is_some()))?;
-                (at, op.results.get(0).or(op.operands.first().copied()).and_then(|value| ir[value].ty))
-            }
-        };
+        let (at, is_vector) = (base_operand(ir, id)?, *op.op != Op::Opaque);
+        let accessed = op.results.get(0).or(op.operands.first().copied()).filter(|_| is_vector);
+        let ty = accessed.and_then(|value| ir[value].ty);
         let (&base, indices) = op.operands.get(at..)?.split_first()?;
         let is_whole = (*op.op == Op::Opaque || is_plain_access(&op.op)) && !op.annotated;
         let cells = is_whole.then(|| self.cells(ir, id, (base, indices), ty)).flatten();

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::addresses::base_operand;
 use super::editor::Editor;
 use super::junctions::{Junctions, Slot};
 use crate::engine::options::UNUSED_VALUE;
@@ -63,15 +64,10 @@ fn must_stay(ir: &Ir, junctions: &Junctions, op: OpId) -> bool {
 
 /// The allocation that `op` writes or frees, if it does nothing else.
 fn written_allocation(ir: &Ir, op: OpId) -> Option<Value> {
+    let at = if ir[op].role == Role::Free { 0 } else { base_operand(ir, op)? };
     let op = &ir[op];
-    let memory = match op.role {
-        Role::Free => op.operands.first(),
-        Role::Store => op.operands.get(1),
-        _ if *op.op == Op::Opaque => None,
-        _ => op.operands.iter().find(|&&value| ir[value].ty.is_some_and(|ty| ty.memory().is_some())),
-    };
     let is_allocated = |&value: &Value| ir.definer(value).is_some_and(|it| it.role == Role::Allocation);
-    memory.copied().filter(|it| is_allocated(it) && !op.annotated && op.regions.is_empty())
+    op.operands.get(at).copied().filter(|it| is_allocated(it) && !op.annotated && op.regions.is_empty())
 }
 
 /// An op that verifies and means nothing is left alone.
