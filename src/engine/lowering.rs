@@ -2,9 +2,6 @@
 
 use crate::ir::{FloatFormat, Op, Position, Signedness, Type, TypeKind};
 
-/// That of today's CPUs.
-pub const WIDEST_REGISTER_BITS: u64 = 512;
-
 /// Whether `op` lowers wherever its types do. Many that verify do not.
 pub fn lowers(op: &Op, operands: &[Type], result: Type) -> bool {
     let Some(&source) = operands.first().filter(|_| op.is_move()) else { return true };
@@ -46,18 +43,12 @@ fn is_llvm_type(element: Type) -> bool {
     )
 }
 
-/// Whether a value of this type needs more than one register on every CPU.
-pub fn spans_registers(ty: Type) -> bool {
-    ty.min_lanes()
-        .is_none_or(|lanes| lanes > WIDEST_REGISTER_BITS / ty.constant_width().map_or(64, u64::from).max(8))
-}
-
 /// Whether arithmetic that had the shape of `old` may take that of `new`, on lanes of this many `bits`. An
 /// n-D op lowers to one for each row, so more rows, or rows beyond a register, would undo the user's tiling.
-pub fn may_reshape(old: Type, new: Type, bits: u32) -> bool {
+pub fn may_reshape(old: Type, new: Type, bits: u32, register_bits: u64) -> bool {
     let rows =
         |ty: Type| ty.dims().iter().rev().skip(1).fold(1u64, |rows, dim| rows.saturating_mul(dim.size));
     let width = |ty: Type| ty.dims().last().map_or(1, |dim| dim.size);
-    let fits = width(new) <= width(old) || width(new).saturating_mul(bits.into()) <= WIDEST_REGISTER_BITS;
+    let fits = width(new) <= width(old) || width(new).saturating_mul(bits.into()) <= register_bits;
     rows(new) <= rows(old) && (fits || !old.is_vector())
 }

@@ -11,11 +11,10 @@ use super::roots::LANES_PER_OP;
 use crate::engine::extract::Extractor;
 use crate::engine::lanes::{Lane, LaneStore, Lanes};
 use crate::engine::program::InstanceId;
+use crate::engine::target::BLOCK_BITS;
 use crate::ir::{Op, Position, Type};
 use crate::ops::static_position;
 
-/// Shuffles are cheapest within blocks of this many bits, on x86 and elsewhere.
-const BLOCK_BITS: u32 = 128;
 /// With fewer rows than this, a network has nothing to share.
 const MIN_ROWS: usize = 3;
 /// The rows of an n-D root are routed if it has at least this many lanes, and not too many rows.

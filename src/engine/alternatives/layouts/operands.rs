@@ -132,7 +132,8 @@ pub fn are_alike(extractor: &Extractor, a: InstanceId, b: InstanceId) -> bool {
 pub fn may_reshape(extractor: &Extractor, computation: InstanceId, ty: Type) -> bool {
     let head = extractor.head(computation);
     let widths = head.operands.iter().chain([&head.ty]).map(|ty| ty.constant_width().unwrap_or(u8::BITS));
-    head.op == Op::Bitcast || lowering::may_reshape(head.ty, ty, widths.max().unwrap_or(0))
+    head.op == Op::Bitcast
+        || lowering::may_reshape(head.ty, ty, widths.max().unwrap_or(0), extractor.prices.register_bits)
 }
 
 /// How many lanes of its operand a bitcast reads for how many of its result, as the smallest whole groups.
