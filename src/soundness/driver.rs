@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::code::{Body, Code};
 use super::generator::spell;
 use super::interpreter::{
-    self, Array, Constants, Datum, Evaluator, EventKind, Heap, Inputs, Lane, Snapshot, Storage, Trial,
+    self, Array, Constants, Datum, Evaluator, EventKind, Heap, Inputs, Lane, Peer, Snapshot, Storage, Trial,
     each_point, numbers, width,
 };
 use super::program::{Program, list};
@@ -52,7 +52,7 @@ impl Program {
         let (inputs, trace) = TRIALS.into_iter().find_map(|number| {
             let mut trial = Trial::new(0, number, &constants);
             (trial.vscale, trial.aliased, trial.is_roomy) = (1, false, false);
-            let trace = interpreter::run(&body, &terms, Inputs::Trial(trial));
+            let trace = interpreter::run(&body, &terms, Inputs::Trial(trial), Peer::Unknown);
             trace.stop.is_none().then_some((Inputs::Trial(trial), trace))
         })?;
         let (exit, notes) =

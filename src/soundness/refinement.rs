@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::code::Body;
 use super::comparison::{Comparison, Findings};
-use super::interpreter::{Detail, Inputs, Stop, Trial, run};
+use super::interpreter::{Detail, Inputs, Peer, Stop, Trial, run};
 use super::solver::{Solver, Unsure};
 use super::terms::{Bit, Terms};
 use super::trials::{Outcome, Trials};
@@ -152,15 +152,23 @@ impl Claim {
         detail: Detail,
     ) -> Result<Claim, Obstacle> {
         let (inputs, mut finer) = (Inputs::Symbolic { vscale, detail }, None);
-        let mut run = |side: usize| {
-            let trace = run(bodies[side], &terms, inputs);
+        let mut run = |side: usize, peer: Peer| {
+            let trace = run(bodies[side], &terms, inputs, peer);
             finer = finer.into_iter().chain(trace.notes.finer).min();
             match trace.stop {
                 None => Ok(trace),
                 Some(stop) => Err(Obstacle { stop: Some((side, stop)), finer }),
             }
         };
-        let (old, new) = (run(0)?, run(1)?);
+        let mut old = run(0, Peer::Unknown)?;
+        let new = run(1, Peer::before(bodies, &old.notes))?;
+        if !old.notes.open_sums.is_empty() && old.notes.open_sums != new.notes.open_sums {
+            let suited = run(0, Peer::After { notes: &new.notes, terms: terms.count() })?;
+            // The second run has relied on these.
+            if suited.notes.overhangs.includes(&old.notes.overhangs) {
+                old = suited;
+            }
+        }
         let keeps_globals =
             old.globals.iter().all(|(name, it)| new.globals.get(name).is_none_or(|now| now.1 == it.1));
         let is_as_exact = old.notes.rounding_spread || !new.notes.rounding_spread;

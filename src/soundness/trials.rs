@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Verdict;
 use super::code::Body;
 use super::comparison::{Comparison, Difference, Excuses, Halt};
-use super::interpreter::{Constants, Inputs, Stop, Trace, Trial, run};
+use super::interpreter::{Constants, Inputs, Peer, Stop, Trace, Trial, run};
 use super::terms::Terms;
 use super::wording::site;
 use crate::ir::OpId;
@@ -79,11 +79,11 @@ impl<'a> Trials<'a> {
     /// What `trial` shows, and the first body's run.
     pub fn attempt(&self, trial: Trial) -> (Outcome, Trace) {
         let (terms, inputs) = (Terms::default(), Inputs::Trial(trial));
-        let old = run(self.bodies[0], &terms, inputs);
+        let old = run(self.bodies[0], &terms, inputs, Peer::Unknown);
         if let Some(stop) = old.stop {
             return (Outcome::Idle(self.explain(0, &old, stop)), old);
         }
-        let new = run(self.bodies[1], &terms, inputs);
+        let new = run(self.bodies[1], &terms, inputs, Peer::before(self.bodies, &old.notes));
         let outcome = self.judge(Comparison::new(self.bodies, [&old, &new], &terms, inputs));
         (outcome, old)
     }

@@ -19,6 +19,8 @@ pub struct Body<'a> {
     /// The number of ops in it, at any depth.
     pub size: usize,
     pub has_modelled_ops: bool,
+    /// The number of ops in it that may make a buffer.
+    pub allocations: usize,
     /// Whether the steps of a run can grow with a dynamic size.
     pub walks_sizes: bool,
     /// Whether its header promises that some arguments do not overlap.
@@ -42,6 +44,7 @@ impl<'a> Body<'a> {
             region,
             size: 0,
             has_modelled_ops: false,
+            allocations: 0,
             walks_sizes: false,
             has_distinct_arguments: header.is_some_and(|header| header.contains("noalias")),
             constants: BTreeSet::new(),
@@ -102,6 +105,7 @@ impl<'a> Body<'a> {
             Role::AffineIf(set) => self.note_map(&set.map),
             Role::Index(IndexOp::Least(map) | IndexOp::Greatest(map)) => self.note_map(map),
             Role::Switch(cases) => cases.iter().flatten().for_each(|&case| self.note_index(case)),
+            Role::Memory(MemoryOp::Allocate { .. } | MemoryOp::Global(_)) => self.allocations += 1,
             Role::Memory(MemoryOp::Dim | MemoryOp::Copy | MemoryOp::Metadata | MemoryOp::InsertSlice(_))
             | Role::View(ViewOp::Collapse(_) | ViewOp::Expand(..)) => self.walks_sizes = true,
             _ => {}

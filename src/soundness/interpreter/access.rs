@@ -7,10 +7,11 @@ use smallvec::smallvec;
 
 use super::array::{Array, Layout, Point, each_point, lies_in};
 use super::cells::{Address, Write, is_known, same_address};
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Peer};
 use super::heap::Heap;
 use super::lane::Lane;
 use super::moves::regrouped;
+use super::overhangs::Overhang;
 use super::storage::{Extents, Place, Storage, numbers};
 use super::{Datum, Stop};
 use crate::ir::{Op, OpId, Transfer};
@@ -165,13 +166,31 @@ impl Access<'_> {
         Ok(())
     }
 
-    /// A plain load must start in bounds. Its lanes beyond them are poison.
-    fn overhanging(&self, start: &[Word], shape: &[usize]) -> Result<Targets, Stop> {
-        self.e.require(self.base.contains(self.e, start), OUT_OF_BOUNDS)?;
-        self.targets(shape, |at| {
+    /// The lanes of a plain load that lie beyond the bounds are poison. It must start in bounds, unless the run
+    /// that it is to refine has overhung each of those cells too.
+    fn overhanging(&mut self, start: &[Word], shape: &[usize]) -> Result<Targets, Stop> {
+        let (e, starts_inside) = (self.e, self.base.contains(self.e, start));
+        let targets = self.targets(shape, |at| {
             let indices = self.shifted(start, at, None)?;
-            Ok((self.base.contains(self.e, &indices), indices))
-        })
+            Ok((self.base.contains(e, &indices), indices))
+        })?;
+        let outside = targets.iter().filter(|(is_inside, _)| *is_inside != Bit::TRUE);
+        let mut outside =
+            outside.map(|(is_inside, address)| Overhang::new(e, self.heap, &self.base, !*is_inside, address));
+        if let Peer::Before { notes, allocates_alike } = e.peer {
+            if starts_inside != Bit::TRUE
+                && let Some(view) = self.base.view()
+                && outside
+                    .all(|lane| lane.is_some_and(|lane| notes.overhangs.cover(e, lane, allocates_alike)))
+            {
+                // It must not have been freed.
+                return self.heap.cells(e, view.buffer, false).map(|_| targets);
+            }
+        } else {
+            self.heap.size +=
+                outside.flatten().filter(|&lane| e.notes.borrow_mut().overhangs.insert(lane)).count();
+        }
+        e.require(starts_inside, OUT_OF_BOUNDS).map(|()| targets)
     }
 
     /// The vector lies along the last dimensions of the base, or is one of its elements.

@@ -5,10 +5,12 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::array::{Array, Layout, Point};
 use super::inputs::Trial;
 use super::lane::Lane;
+use super::overhangs::Overhangs;
 use super::storage::Storage;
 use super::{Datum, Input, MISMATCH, Stop, width};
 use crate::ir::{Bits, DataLayout, Type, TypeKind};
@@ -48,9 +50,33 @@ pub enum Detail {
     Unrolled,
 }
 
+/// What a run knows of the one that it will be compared with.
+#[derive(Clone, Copy)]
+pub enum Peer<'a> {
+    Unknown,
+    /// This run is to refine that one.
+    Before {
+        notes: &'a Notes,
+        allocates_alike: bool,
+    },
+    /// That symbolic run is to refine this one, which may choose to suit it. There were this many terms after it.
+    After {
+        notes: &'a Notes,
+        terms: usize,
+    },
+}
+
+impl<'a> Peer<'a> {
+    /// For a run of the second of `bodies`, given the `notes` on the first.
+    pub fn before(bodies: [&Body; 2], notes: &'a Notes) -> Self {
+        Peer::Before { notes, allocates_alike: bodies[0].allocations == bodies[1].allocations }
+    }
+}
+
 pub struct Evaluator<'a> {
     terms: &'a Terms,
     pub inputs: Inputs<'a>,
+    pub peer: Peer<'a>,
     pub data_layout: Cell<DataLayout>,
     /// On which inputs the run gets to where it is.
     pub path: Cell<Bit>,
@@ -78,6 +104,9 @@ pub struct Notes {
     pub rounding_spread: bool,
     /// Equal for two trials that have made the same such roundings.
     pub open_roundings: u64,
+    /// By their number of lanes, the symbolic sums that may have started from either zero.
+    pub open_sums: FxHashMap<usize, FxHashSet<Word>>,
+    pub overhangs: Overhangs,
 }
 
 impl Deref for Evaluator<'_> {
@@ -94,6 +123,7 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             terms,
             inputs,
+            peer: Peer::Unknown,
             data_layout: body.code.ir[body.region].data_layout.into(),
             path: Bit::TRUE.into(),
             notes: RefCell::default(),

@@ -53,6 +53,11 @@ impl Heap {
         self.allocations
     }
 
+    /// Whether the run itself has made it.
+    pub fn has_allocated(&self, buffer: Buffer) -> bool {
+        buffer.key <= self.allocations
+    }
+
     /// Gives a shared buffer its initial contents, unless something may have changed them already.
     pub fn initialize(&mut self, name: u64, cells: Cells) {
         if self.epoch == 0 {

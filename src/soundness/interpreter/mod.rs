@@ -22,6 +22,7 @@ mod machine;
 mod memory;
 mod modelled;
 mod moves;
+mod overhangs;
 mod reduce;
 mod storage;
 mod views;
@@ -31,7 +32,7 @@ use std::rc::Rc;
 
 pub use array::{Array, Point, each_point};
 pub use cells::{Cells, Start, Write, same_address};
-pub use evaluator::{Detail, Evaluator, Inputs, Notes};
+pub use evaluator::{Detail, Evaluator, Inputs, Notes, Peer};
 pub use heap::{Heap, Snapshot};
 pub use inputs::{Constants, Model, Trial, any_bits, edge_bits};
 pub use lane::Lane;
@@ -42,8 +43,10 @@ use super::terms::{Bit, Terms};
 use crate::ir::{OpId, Type, TypeKind};
 
 /// Runs `body` once. Two runs that are to be compared share their `terms`.
-pub fn run(body: &Body, terms: &Terms, inputs: Inputs) -> Trace {
-    let mut machine = machine::Machine::new(body, Evaluator::new(terms, inputs, body));
+pub fn run(body: &Body, terms: &Terms, inputs: Inputs, peer: Peer) -> Trace {
+    let mut evaluator = Evaluator::new(terms, inputs, body);
+    evaluator.peer = peer;
+    let mut machine = machine::Machine::new(body, evaluator);
     let stop = machine.run().err();
     Trace { stop, steps: machine.evaluator.steps(), notes: machine.evaluator.notes.take(), ..machine.trace }
 }

@@ -2,11 +2,12 @@
 //! that a `vector.mask` turns off. Only `vector.reduction` promises that order.
 
 use super::array::{Array, Layout, Point, each_point, lies_in, offset};
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Peer};
 use super::lane::Lane;
 use super::{Stop, floats};
 use crate::ir::{Combiner, Contraction, Flags, Function, Lanewise, Op, Type, TypeKind};
-use crate::soundness::terms::{Bit, Format};
+use crate::soundness::keys::key;
+use crate::soundness::terms::{Bit, Format, Word};
 
 /// The result of `op`; `None` if it is of another family.
 pub fn evaluate(
@@ -19,6 +20,9 @@ pub fn evaluate(
     let fastmath = if let Op::Reduction { fastmath, .. } = *op { fastmath } else { 0 };
     let fold = Fold { e, mask, element: to.ty.element(), fastmath };
     Ok(Some(match (op, operands) {
+        (Op::Reduction { kind: Combiner::Add, .. }, [source]) if Format::of(fold.element).is_some() => {
+            to.splat(fold.float_sum(source)?)
+        }
         (&Op::Reduction { kind, .. }, [source, acc @ ..]) => {
             to.splat(fold.reduction(kind, source, acc.first().map(|acc| acc.scalar()))?)
         }
@@ -76,6 +80,36 @@ impl Fold<'_> {
         })?;
         let any_nan = Format::of(self.element).map_or(Bit::FALSE, |format| e.is_nan(total.bits, format));
         Ok(e.depending(Lane { any_nan, ..total }, cause))
+    }
+
+    /// Without an accumulator, MLIR's lowering starts from 0.0. Its folder starts from the first lane, which is to
+    /// start from -0.0. So a sum of lanes that are all -0.0 may be either zero.
+    fn float_sum(&self, source: &Array) -> Result<Lane, Stop> {
+        let (e, count) = (self.e, source.lanes.len());
+        let (zero, negative_zero) = (self.neutral(Combiner::Add).bits, e.sign_bit(e.width(self.element)));
+        let from = |start: Option<Word>| self.reduction(Combiner::Add, source, start.map(Lane::from));
+        if !e.is_symbolic() {
+            let sum = from(None)?;
+            return Ok(Lane { any_sign: e.or(sum.any_sign, e.equal(sum.bits, negative_zero)), ..sum });
+        }
+        let open =
+            from(Some(e.choose(e.free_bit(key(("starts from 0.0", count)), &[]), zero, negative_zero)))?;
+        e.notes.borrow_mut().open_sums.entry(count).or_default().insert(open.bits);
+        // The run that is to be refined may make any choice. The one that the other has made leads to a proof.
+        let Peer::After { notes, terms } = e.peer else { return Ok(open) };
+        let kept = notes.open_sums.get(&count);
+        if kept.is_some_and(|sums| sums.contains(&open.bits)) {
+            return Ok(open);
+        }
+        let (from_zero, from_first) = (from(Some(zero))?, from(None)?);
+        let was_made = |sum: Lane| sum.bits.node().is_some_and(|node| node < terms);
+        Ok(match count {
+            _ if was_made(from_zero) => from_zero,
+            2.. if was_made(from_first) => from_first,
+            _ if kept.is_some() => open,
+            2.. => from_zero,
+            _ => from_first,
+        })
     }
 
     fn contract(&self, op: &Contraction, operands: [&Array; 3], to: &Layout) -> Result<Array, Stop> {
