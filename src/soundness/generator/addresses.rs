@@ -1,6 +1,6 @@
 //! Affine maps, sizes, and accesses that meet in memory: at near addresses, and through views.
 
-use super::memory::memory_type;
+use super::memory::{forget_sizes, memory_type};
 use super::values::{is_fixed, is_number, lanes};
 use super::{Generator, Maker, Name, list, made};
 use crate::ir::{MemoryKind, Type};
@@ -32,7 +32,7 @@ fn expression(g: &mut Generator, inputs: usize, depth: usize) -> String {
     }
 }
 
-/// Asks for a size of some memory, which may have just been made with it.
+/// Asks for a size of some memory, which may have just been made with it, or cast.
 fn size(g: &mut Generator) -> Option<()> {
     let existing = g.existing(|ty| ty.memory().is_some_and(|memory| !memory.shape.is_empty()));
     let base = existing.filter(|_| g.choices.percent(70)).unwrap_or_else(|| {
@@ -42,6 +42,7 @@ fn size(g: &mut Generator) -> Option<()> {
         let sizes = [g.argument(Type::index()), g.index_constant(12)];
         g.line(&[ty], format_args!("{name}({}) : {ty}", list(sizes)))[0]
     });
+    let base = if g.choices.percent(20) { forget_sizes(g, base)? } else { base };
     let memory = base.ty.memory()?;
     let (dialect, dim) = (
         if memory.kind == MemoryKind::Tensor { "tensor" } else { "memref" },
@@ -92,7 +93,8 @@ fn buffer(g: &mut Generator, element: Type) -> Option<Name> {
     g.scope.pop()
 }
 
-fn address(g: &mut Generator, origin: Option<Name>, offset: i64) -> Name {
+/// `origin + offset`
+pub fn address(g: &mut Generator, origin: Option<Name>, offset: i64) -> Name {
     let (index, constant) = (Type::index(), g.index_constant(offset));
     match origin {
         None => constant,

@@ -65,6 +65,12 @@ pub fn elementwise(g: &mut Generator, first: Name, second: Option<Name>) -> Opti
     Some(g.op(ty, format_args!("{} {}{flags}", function.name(), list(operands)), ty))
 }
 
+/// An `add`, `sub` or `mul` of floats or of integers.
+pub fn binary(g: &mut Generator, stem: &str, left: Name, right: Name) -> Name {
+    let suffix = if is_float(left.ty) { 'f' } else { 'i' };
+    g.op(left.ty, format_args!("arith.{stem}{suffix} {left}, {right}"), left.ty)
+}
+
 /// A second operand for `first`: often one that makes an identity.
 fn partner(g: &mut Generator, first: Name) -> Name {
     let constant = if g.choices.percent(25) { g.constant(first.ty) } else { None };

@@ -33,9 +33,21 @@ fn names_like(g: &mut Generator, values: &[Name]) -> Vec<Name> {
 
 /// A few ops that see `arguments`, and values like `yielded` for their terminator.
 fn block(g: &mut Generator, arguments: &[Name], yielded: &[Name]) -> (Vec<Statement>, Vec<Name>) {
+    nested(g, |g| fill_block(g, arguments, yielded))
+}
+
+/// The statements that `fill` makes, whose values are not seen outside, and what it returns.
+fn nested<T>(g: &mut Generator, fill: impl FnOnce(&mut Generator) -> T) -> (Vec<Statement>, T) {
     let (outer, visible) = (std::mem::take(&mut g.body), g.scope.len());
-    g.scope.extend(arguments);
     g.depth += 1;
+    let result = fill(g);
+    g.depth -= 1;
+    g.scope.truncate(visible);
+    (std::mem::replace(&mut g.body, outer), result)
+}
+
+fn fill_block(g: &mut Generator, arguments: &[Name], yielded: &[Name]) -> Vec<Name> {
+    g.scope.extend(arguments);
     if let [index, vector, ..] = *arguments
         && index.ty == Type::index()
         && vector.ty.rank() > 0
@@ -50,10 +62,7 @@ fn block(g: &mut Generator, arguments: &[Name], yielded: &[Name]) -> (Vec<Statem
         }
     }
     let latest = |g: &mut Generator, ty| g.existing(|other| other == ty).unwrap_or_else(|| g.argument(ty));
-    let yielded = yielded.iter().map(|value| latest(g, value.ty)).collect();
-    g.depth -= 1;
-    g.scope.truncate(visible);
-    (std::mem::replace(&mut g.body, outer), yielded)
+    yielded.iter().map(|value| latest(g, value.ty)).collect()
 }
 
 /// Reads or writes the row that a loop's counter names.
@@ -132,6 +141,29 @@ fn for_loop(g: &mut Generator) -> Option<()> {
     let [start, end, step] = bounds.map(|bound| g.index_constant(bound));
     let end = if g.choices.percent(15) { g.argument(Type::index()) } else { end };
     counted_loop(g, "scf", &format!("{start} to {end} step {step}"), &values)
+}
+
+/// A short loop around `work`, which gets its counter. If that leaves a value, the loop sums those up.
+pub fn loop_around(g: &mut Generator, work: impl FnOnce(&mut Generator, Name) -> Option<Name>) -> Option<()> {
+    let trips = if g.depth < MAX_DEPTH { g.choices.between(2, 4) as i64 } else { return None };
+    let [start, end, step] = [0, trips, 1].map(|bound| g.index_constant(bound));
+    let end = if g.choices.percent(25) { g.argument(Type::index()) } else { end };
+    let counter = g.name(Type::index());
+    let (body, sum) = nested(g, |g| {
+        let value = work(g, counter)?;
+        let total = g.name(value.ty);
+        Some((total, arithmetic::binary(g, "add", total, value)))
+    });
+    let head = format!("scf.for {counter} = {start} to {end} step {step}");
+    let Some((total, next)) = sum else {
+        g.statement(&[], &[counter], vec![(head + " {", body), ("}".into(), Vec::new())]);
+        return Some(());
+    };
+    let (first, result) = (g.value(total.ty), g.name(total.ty));
+    let head = format!("{result} = {head} iter_args({total} = {first}) -> ({}) {{", total.ty);
+    let tail = format!("  scf.yield {}\n}}", typed(&[next]));
+    g.statement(&[result], &[counter, total], vec![(head, body), (tail, Vec::new())]);
+    Some(())
 }
 
 fn affine_loop(g: &mut Generator) -> Option<()> {

@@ -23,7 +23,7 @@ fn scalars(g: &mut Generator, source: Name) -> Vec<Name> {
 }
 
 /// The vector with these lanes, or nearly: a chain of inserts may skip some.
-fn gather(g: &mut Generator, elements: &[Name], ty: Type) -> Name {
+pub fn gather(g: &mut Generator, elements: &[Name], ty: Type) -> Name {
     if g.choices.percent(40) { g.assemble(elements, ty) } else { insert_all(g, elements, ty, ty.rank()) }
 }
 

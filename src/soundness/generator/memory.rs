@@ -293,12 +293,15 @@ fn affine_load(g: &mut Generator) -> Option<()> {
 
 /// Forgets some sizes. The next transfer may go through the result.
 fn cast(g: &mut Generator) -> Option<()> {
-    let source = g.existing(|ty| ty.memory().is_some())?;
+    g.existing(|ty| ty.memory().is_some()).and_then(|source| made(forget_sizes(g, source)?))
+}
+
+pub fn forget_sizes(g: &mut Generator, source: Name) -> Option<Name> {
     let memory = source.ty.memory()?;
     let shape = memory.shape.iter().map(|size| size.filter(|_| g.choices.percent(30))).collect();
     let ty = memory_type(memory.kind, shape, memory.element);
     if let Some(last) = g.last_transfer.as_mut().filter(|last| last.base == source.ty) {
         last.base = ty;
     }
-    made(g.convert(if memory.kind == MemoryKind::Memref { "memref.cast" } else { "tensor.cast" }, source, ty))
+    Some(g.convert(if memory.kind == MemoryKind::Memref { "memref.cast" } else { "tensor.cast" }, source, ty))
 }

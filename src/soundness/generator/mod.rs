@@ -9,9 +9,11 @@ mod choices;
 mod control;
 mod identities;
 mod idioms;
+mod kernels;
 mod memory;
 mod moves;
 mod reductions;
+mod runs;
 mod values;
 
 use std::fmt::{self, Display};
@@ -41,6 +43,7 @@ const FAMILIES: &[(usize, &[(usize, Maker)])] = &[
     (8, memory::PITFALL_MAKERS),
     (15, addresses::MAKERS),
     (30, control::MAKERS),
+    (15, kernels::MAKERS),
 ];
 
 impl Program {

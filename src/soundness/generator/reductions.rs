@@ -1,13 +1,13 @@
 //! Reductions, products and `vector.mask`.
 
-use super::values::{is_float, is_int, is_number};
-use super::{Generator, Maker, Name, list, made};
+use super::values::{is_float, is_number};
+use super::{Generator, Maker, arithmetic, list, made};
 use crate::ir::{Combiner, Dim, Type};
 
 pub const MAKERS: &[(usize, Maker)] =
     &[(10, reduction), (10, multi_reduction), (6, outer_product), (8, contract), (2, empty_mask)];
 
-fn combiner(g: &mut Generator, ty: Type) -> &'static str {
+pub fn combiner(g: &mut Generator, ty: Type) -> &'static str {
     use Combiner::*;
     let for_floats = [Add, Add, Add, Mul, MinNumF, MaxNumF, MinimumF, MaximumF];
     let for_ints = [Add, Add, Add, Mul, MinUI, MinSI, MaxUI, MaxSI, And, Or, Xor];
@@ -97,14 +97,10 @@ fn contract(g: &mut Generator) -> Option<()> {
     );
     let result = g.maskable(&[ty], &space, &head, &format!("{}, {} into {ty}", left.ty, right.ty))[0];
     if g.choices.percent(30) {
-        add_to(g, result);
+        let addend = g.value(ty);
+        arithmetic::binary(g, "add", result, addend);
     }
     Some(())
-}
-
-fn add_to(g: &mut Generator, left: Name) {
-    let (name, right) = (if is_int(left.ty) { "addi" } else { "addf" }, g.value(left.ty));
-    g.op(left.ty, format_args!("arith.{name} {left}, {right}"), left.ty);
 }
 
 fn empty_mask(g: &mut Generator) -> Option<()> {
