@@ -15,6 +15,8 @@ const WITNESS_TRIALS: usize = 256;
 const CONSTANT_TRIALS: usize = 8;
 /// A function with more lanes to compare gets no question for each.
 const MAX_PARTS: usize = 32;
+/// Less bulk arithmetic than this is quickly worked out lane by lane.
+const SKETCHED_BULK: u64 = 1 << 15;
 const PROVED_VSCALES: usize = 2;
 
 /// How to check a refinement.
@@ -47,6 +49,13 @@ impl From<Verdict> for Decision {
 
 impl Refinement {
     pub fn decide(&self, bodies: [&Body; 2], solver: Option<&Solver>) -> Decision {
+        // A sketch says too little to be worth a question, or to hint at a fault.
+        if bodies[0].bulk >= SKETCHED_BULK
+            && let Ok(sketch) = Claim::new(bodies, Terms::default(), None, Detail::Sketch)
+            && let Some(proof) = sketch.evident()
+        {
+            return proof;
+        }
         let general = Claims::new(bodies, None);
         if let Some(proof) = general.evident() {
             return proof;
@@ -106,8 +115,7 @@ impl Claims {
     }
 
     fn evident(&self) -> Option<Decision> {
-        let claim = self.claims.last().filter(|claim| claim.refutation(&claim.violations) == Bit::FALSE)?;
-        Some(claim.decision(Verdict::Proved))
+        self.claims.last()?.evident()
     }
 
     /// An outline is the least likely to hold, so it is asked last.
@@ -227,8 +235,12 @@ impl Claim {
         Ok(if let Some(Outcome::Wrong(verdict)) = outcome { Some(verdict) } else { None })
     }
 
+    fn evident(&self) -> Option<Decision> {
+        (self.refutation(&self.violations) == Bit::FALSE).then(|| self.decision(Verdict::Proved))
+    }
+
     fn decision(&self, verdict: Verdict) -> Decision {
-        Decision { verdict, trusts_callees: self.detail == Detail::Outline }
+        Decision { verdict, trusts_callees: self.detail <= Detail::Outline }
     }
 
     fn refutation(&self, violations: &[Bit]) -> Bit {

@@ -55,15 +55,15 @@ impl<'a> Trials<'a> {
         for (number, mut trial) in general.chain(pointed).enumerate() {
             trial.is_roomy = too_large == 0 && !self.bodies.iter().any(|body| body.walks_sizes);
             trial.aliased &= !self.bodies[0].has_distinct_arguments;
-            let (outcome, old) = self.attempt(trial);
+            let (outcome, limiting) = self.attempt(trial);
             match outcome {
                 Outcome::Agrees => passed += 1,
                 Outcome::Idle(reason) => idle = idle.or(Some(reason)),
                 Outcome::Doubt(reason) => doubt = doubt.or(Some(reason)),
                 Outcome::Wrong(verdict) => return verdict,
             }
-            too_large += usize::from(old.stop == Some(Stop::TooLarge));
-            steps_left = steps_left.saturating_sub(old.steps);
+            too_large += usize::from(limiting.stop == Some(Stop::TooLarge));
+            steps_left = steps_left.saturating_sub(limiting.steps);
             let has_had_enough = if 2 * passed > MIN_TRIALS { MIN_TRIALS } else { 2 * Trial::KINDS };
             if steps_left == 0 && (too_large >= MAX_TOO_LARGE || number + 1 >= has_had_enough) {
                 break;
@@ -76,7 +76,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// What `trial` shows, and the first body's run.
+    /// What `trial` shows, and the run that limits further ones: the first body's, unless the second is too large.
     pub fn attempt(&self, trial: Trial) -> (Outcome, Trace) {
         let (terms, inputs) = (Terms::default(), Inputs::Trial(trial));
         let old = run(self.bodies[0], &terms, inputs, Peer::Unknown);
@@ -85,7 +85,7 @@ impl<'a> Trials<'a> {
         }
         let new = run(self.bodies[1], &terms, inputs, Peer::before(self.bodies, &old.notes));
         let outcome = self.judge(Comparison::new(self.bodies, [&old, &new], &terms, inputs));
-        (outcome, old)
+        (outcome, if new.stop == Some(Stop::TooLarge) { new } else { old })
     }
 
     fn judge(&self, mut comparison: Comparison) -> Outcome {
@@ -167,6 +167,7 @@ impl<'a> Trials<'a> {
             Stop::Unknown(reason) => format!("{op} cannot be run: {reason}"),
             Stop::NeedsValue | Stop::NeedsVscale => format!("{op} cannot be run on its operands"),
             Stop::Overflow => format!("{op} overflows"),
+            Stop::Endless(None) => format!("{op} never ends"),
             Stop::TooLarge | Stop::Endless(_) => {
                 format!("it has too many lanes or takes too many steps, by {op}")
             }

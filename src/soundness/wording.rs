@@ -55,7 +55,8 @@ impl Comparison<'_> {
                 "the behaviour".into(),
                 match self.traces[1].stop {
                     Some(Stop::Undefined(cause)) => ["defined".into(), format!("undefined, by {cause}")],
-                    Some(Stop::Endless(trips)) => {
+                    Some(Stop::Endless(None)) => ["to return".into(), "a loop that never ends".into()],
+                    Some(Stop::Endless(Some(trips))) => {
                         ["to return".into(), format!("a loop of at least {trips} trips")]
                     }
                     _ => Default::default(),

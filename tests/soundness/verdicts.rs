@@ -163,6 +163,51 @@ fn huge_vectors_and_endless_loops_are_unknown() {
 }
 
 #[test]
+fn a_while_loop_that_never_ends_is_named() {
+    let endless = |result| {
+        format!(
+            "%true = arith.constant true
+            %last = scf.while (%a = %x) : (i32) -> i32 {{
+              scf.condition(%true) %a : i32
+            }} do {{
+            ^bb0(%b: i32):
+              %next = arith.addi %b, %x : i32
+              scf.yield %next : i32
+            }}
+            %r = arith.{result} %last, %x : i32"
+        )
+    };
+    assert_unknown(between("%x: i32", "i32", &endless("addi"), &endless("subi")), "never ends");
+    let example = wrong(between("%x: i32", "i32", "%r = arith.addi %x, %x : i32", &endless("addi")));
+    assert_eq!(example.after, "a loop that never ends");
+}
+
+/// Lane by lane, each chain would take more terms than a symbolic run may make.
+#[test]
+fn bulk_arithmetic_is_proved_where_it_is_left_alone_and_wrong_where_it_is_not() {
+    let (ty, flat) = ("vector<32x32xf32>", "vector<1024xf32>");
+    let chain = |middle: &str| {
+        let step = |at: usize| match at {
+            32 => middle.to_owned(),
+            _ => format!("%v{} = arith.addf %v{at}, %w : {ty}\n", at + 1),
+        };
+        (0..100).map(step).collect::<String>() + &format!("%r = arith.negf %v100 : {ty}")
+    };
+    let before = chain(&format!(
+        "%flat = vector.shape_cast %v32 : {ty} to {flat}\n%back = vector.shape_cast %flat : {flat} to {ty}
+        %v33 = arith.subf %back, %w : {ty}\n"
+    ));
+    let check = |middle: String| between(&format!("%v0: {ty}, %w: {ty}"), ty, &before, &chain(&middle));
+    assert_eq!(check(format!("%v33 = arith.subf %v32, %w : {ty}\n")), Verdict::Proved);
+    wrong(check(format!("%v33 = arith.subf %w, %v32 : {ty}\n")));
+    wrong(check(format!("%v33 = arith.addf %v32, %w : {ty}\n")));
+    wrong(check(format!("%v33 = arith.subf %v32, %w fastmath<nnan> : {ty}\n")));
+    wrong(check(format!(
+        "%t = vector.transpose %v32, [1, 0] : {ty} to {ty}\n%v33 = arith.subf %t, %w : {ty}\n"
+    )));
+}
+
+#[test]
 fn functions_pair_up_by_name_and_must_keep_their_arguments() {
     let before = parse(
         "func.func @a(%x: i8) { return }\nfunc.func @b() { return }\nfunc.func @c() { return }\nfunc.func private @d()",

@@ -21,6 +21,8 @@ pub struct Body<'a> {
     pub has_modelled_ops: bool,
     /// The number of ops in it that may make a buffer.
     pub allocations: usize,
+    /// The sum of [`Code::bulk`] over its ops.
+    pub bulk: u64,
     /// Whether the steps of a run can grow with a dynamic size.
     pub walks_sizes: bool,
     /// Whether its header promises that some arguments do not overlap.
@@ -45,6 +47,7 @@ impl<'a> Body<'a> {
             size: 0,
             has_modelled_ops: false,
             allocations: 0,
+            bulk: 0,
             walks_sizes: false,
             has_distinct_arguments: header.is_some_and(|header| header.contains("noalias")),
             constants: BTreeSet::new(),
@@ -84,6 +87,7 @@ impl<'a> Body<'a> {
 
     fn note_modelled(&mut self, op: OpId) {
         self.has_modelled_ops = true;
+        self.bulk = self.bulk.saturating_add(self.code.bulk(op).unwrap_or(0));
         let operation = &self.code.ir[op];
         let ty = operation.results.get(0).and_then(|result| self.code.ty(result));
         let (Op::Constant(constant), Some(ty)) = (&*operation.op, ty) else { return };

@@ -24,6 +24,9 @@ use super::keys::{digest, key};
 use crate::ir::{Constant, Ir, Op, OpId, Order, RegionId, Type, Value};
 use crate::module::Module;
 
+/// A folder may move lanes across an op with no more than this many, so it is not taken as a whole.
+const FEW_LANES: u64 = 64;
+
 pub struct Code<'a> {
     pub ir: &'a Ir,
     pub lifetimes: Lifetimes,
@@ -200,6 +203,25 @@ impl<'a> Code<'a> {
             }
             known => Ok(known),
         }
+    }
+
+    /// If `op` is arithmetic that cannot fail, and whose work does not follow its text: a bound on that work, in lanes.
+    pub fn bulk(&self, op: OpId) -> Option<u64> {
+        let operation = &self.ir[op];
+        let lanes = |value: Option<&Value>| self.ty(*value?).filter(|ty| !ty.is_scalable())?.min_lanes();
+        let result = operation.results.get(0);
+        let work = match *operation.op {
+            Op::Contract(_) | Op::OuterProduct(_) => {
+                return Some(
+                    lanes(operation.operands.first())?.saturating_mul(lanes(operation.operands.get(1))?),
+                );
+            }
+            Op::Lanewise(op) if !op.function.can_trap() => lanes(result.as_ref()),
+            Op::ConstantMask(_) | Op::CreateMask => lanes(result.as_ref()),
+            Op::Reduction { .. } | Op::MultiReduction(..) => lanes(operation.operands.first()),
+            _ => None,
+        };
+        work.filter(|&lanes| lanes > FEW_LANES)
     }
 
     pub fn global(&self, user: &Opaque) -> Option<&Global> {

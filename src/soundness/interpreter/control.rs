@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::array::Array;
+use super::endless::Watch;
 use super::evaluator::Detail;
 use super::lane::Lane;
 use super::loops::Counter;
@@ -45,9 +46,9 @@ pub enum Then {
     Results(OpId),
     NextTrip(OpId, Box<Counter>),
     /// It is the first region of this `scf.while`.
-    Decide(OpId),
+    Decide(OpId, Box<Watch>),
     /// It is the second region of this `scf.while`.
-    Repeat(OpId),
+    Repeat(OpId, Box<Watch>),
 }
 
 impl<'a> Machine<'a> {
@@ -127,9 +128,12 @@ impl<'a> Machine<'a> {
             Then::Unknown { op, number, event, path } => self.next_region(op, number + 1, event, path),
             Then::Results(op) => self.define_results(op, values),
             Then::NextTrip(op, counter) => self.next_trip(op, counter, values),
-            Then::Repeat(op) => self.enter(self.region(op, 0)?, values, Then::Decide(op)),
-            Then::Decide(op) => match self.condition(&mut values)?.known().ok_or(Stop::NeedsValue)? {
-                true => self.enter(self.region(op, 1)?, values, Then::Repeat(op)),
+            Then::Repeat(op, mut watch) => {
+                watch.trip(self.code, op, &values).inspect_err(|_| self.trace.last_op = Some(op))?;
+                self.enter(self.region(op, 0)?, values, Then::Decide(op, watch))
+            }
+            Then::Decide(op, watch) => match self.condition(&mut values)?.known().ok_or(Stop::NeedsValue)? {
+                true => self.enter(self.region(op, 1)?, values, Then::Repeat(op, watch)),
                 false => self.define_results(op, values),
             },
         }

@@ -42,6 +42,8 @@ pub enum Inputs<'a> {
 /// How much a symbolic run works out. What it does not is an event, which must be the same in both runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
+    /// An outline in which bulk arithmetic is some function of whole vectors.
+    Sketch,
     /// Loops, calls and stores to shared memory are events. It takes linear time.
     Outline,
     /// Only loops are. The body of each runs once, on arbitrary values.
@@ -143,9 +145,15 @@ impl<'a> Evaluator<'a> {
         if let Inputs::Trial(trial) = &self.inputs { Some(trial) } else { None }
     }
 
+    /// `None` in a trial.
+    #[inline]
+    pub fn detail(&self) -> Option<Detail> {
+        if let Inputs::Symbolic { detail, .. } = self.inputs { Some(detail) } else { None }
+    }
+
     /// Whether the run works out what takes this much detail. A trial works out everything.
     pub fn goes_into(&self, needed: Detail) -> bool {
-        let is_enough = !matches!(self.inputs, Inputs::Symbolic { detail, .. } if detail < needed);
+        let is_enough = self.detail().is_none_or(|detail| detail >= needed);
         if !is_enough {
             let finer = &mut self.notes.borrow_mut().finer;
             *finer = Some(finer.map_or(needed, |finer| finer.min(needed)));
@@ -246,10 +254,10 @@ impl<'a> Evaluator<'a> {
     /// The layout of a value that is about to be made, whose lanes this pays for.
     pub fn layout(&self, ty: Type) -> Result<Layout, Stop> {
         let layout = Layout { ty, shape: self.shape(ty)? };
-        self.spend(
-            layout.lanes()
-                * (1 + self.width(ty) as usize / 16 * usize::from(self.width(ty) > 64) + ty.rank() / 8),
-        )?;
+        let steps = layout.lanes()
+            * (1 + self.width(ty) as usize / 16 * usize::from(self.width(ty) > 64) + ty.rank() / 8);
+        // To move a symbol costs no more than to move a number, so both runs get as many moves.
+        self.spend(if self.is_symbolic() { steps / (TRIAL_STEPS / SYMBOLIC_STEPS) } else { steps })?;
         Ok(layout)
     }
 

@@ -101,7 +101,16 @@ impl Evaluator<'_> {
     /// `arith.select`
     #[inline]
     pub fn select(&self, condition: Lane, then: Lane, otherwise: Lane) -> Lane {
-        self.depending(self.either(self.truth(condition), then, otherwise), condition)
+        match condition.bits.value() {
+            Some(bit) if condition.is_plain() => {
+                if bit == 1 {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            _ => self.depending(self.either(self.truth(condition), then, otherwise), condition),
+        }
     }
 
     /// `lane` for an op that looks at all its bits. Where those are open, a proof must hold for each choice.

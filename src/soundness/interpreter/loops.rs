@@ -59,7 +59,7 @@ impl Machine<'_> {
             }
             _ if e.goes_into(Detail::Unrolled) => {
                 return self
-                    .enter(self.region(op, 0)?, std::mem::take(operands), Then::Decide(op))
+                    .enter(self.region(op, 0)?, std::mem::take(operands), Then::Decide(op, Box::default()))
                     .map(|()| true);
             }
             _ => return Ok(false),
@@ -102,7 +102,7 @@ impl Machine<'_> {
         if counter.done == SETTLING_TRIPS {
             self.trace.last_op = Some(op);
             return Err(if counter.trips >= ENDLESS_TRIPS {
-                Stop::Endless(counter.trips)
+                Stop::Endless(Some(counter.trips))
             } else {
                 Stop::TooLarge
             });

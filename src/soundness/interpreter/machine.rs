@@ -9,6 +9,7 @@ use super::control::{Frame, Then};
 use super::evaluator::Evaluator;
 use super::heap::Heap;
 use super::memory::storage;
+use super::sketch::Sketch;
 use super::storage::{Place, Storage};
 use super::{Datum, Input, MISMATCH, Stop, Trace, views, width};
 use crate::ir::{OpId, Value};
@@ -40,6 +41,7 @@ pub struct Machine<'a> {
     pub effects: usize,
     /// The lanes of the values and of the events.
     pub held: usize,
+    pub sketch: Sketch,
     values: FxHashMap<Value, (Datum, usize)>,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Machine<'a> {
             occurrences: FxHashMap::default(),
             effects: 0,
             held: 0,
+            sketch: Sketch::default(),
             values: FxHashMap::default(),
         }
     }
@@ -78,6 +81,7 @@ impl<'a> Machine<'a> {
             if self.held + 2 * self.heap.size > HELD_LANES + self.body.size * HELD_LANES_PER_OP {
                 return Err(Stop::TooLarge);
             }
+            let name = self.sketch(op)?;
             let operands = self.operands(op)?;
             // What reads the result of a guess has no exact definition either.
             if operands
@@ -89,9 +93,10 @@ impl<'a> Machine<'a> {
             for value in self.code.lifetimes.ending_at(op) {
                 self.held -= self.values.remove(value).map_or(0, |(_, size)| size);
             }
-            match self.code.opaque(op) {
-                Some(opaque) => self.opaque(op, opaque, operands)?,
-                None => self.modelled(op, &ir[op].op, operands)?,
+            match (name, self.code.opaque(op)) {
+                (Some(name), _) => self.define_sketched(op, name)?,
+                (_, Some(opaque)) => self.opaque(op, opaque, operands)?,
+                _ => self.modelled(op, &ir[op].op, operands)?,
             }
         }
         Ok(())
@@ -149,10 +154,17 @@ impl<'a> Machine<'a> {
         {
             return Err(MISMATCH);
         }
+        self.hold(value, datum);
+        Ok(())
+    }
+
+    /// Defines `value` as just this, whatever its type.
+    #[inline]
+    pub fn hold(&mut self, value: Value, datum: Datum) {
         let size = datum.size();
+        self.sketch.forget(value);
         self.held += size;
         self.held -= self.values.insert(value, (datum, size)).map_or(0, |(_, size)| size);
-        Ok(())
     }
 
     /// An op may leave its results unnamed, and then seems to have none.

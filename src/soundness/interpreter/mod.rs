@@ -9,6 +9,7 @@ mod affine;
 mod array;
 mod cells;
 mod control;
+mod endless;
 mod evaluator;
 mod events;
 mod floats;
@@ -24,6 +25,7 @@ mod modelled;
 mod moves;
 mod overhangs;
 mod reduce;
+mod sketch;
 mod storage;
 mod views;
 
@@ -98,7 +100,7 @@ pub enum Datum {
     /// A vector or a scalar. Types that we know nothing of count as scalars, and so does a poison memref.
     Array(Array),
     Storage(Rc<Storage>),
-    /// An input, until a use reveals the type that an op's custom syntax hid.
+    /// An input, until a use reveals the type that an op's custom syntax hid, or a sketch needs its lanes.
     Untyped(Input),
 }
 
@@ -119,8 +121,8 @@ pub enum Stop {
     Unknown(&'static str),
     /// It has too many lanes or takes too many steps.
     TooLarge,
-    /// It has begun a loop of at least this many trips, which is more than anyone waits for.
-    Endless(u64),
+    /// It has begun a loop of at least this many trips, which is more than anyone waits for, or one that never ends.
+    Endless(Option<u64>),
     /// An affine expression overflows, which MLIR takes not to happen.
     Overflow,
     /// The op cannot be worked out on these operands, mostly because they are symbolic.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::array::{Array, Layout, Point, each_point, offset};
+use super::array::{Array, Layout, Point, each_point, lies_in, offset};
 use super::evaluator::Evaluator;
 use super::lane::Lane;
 use super::{MISMATCH, Stop};
@@ -211,6 +211,12 @@ fn subvector_start(
 
 /// A 0-D mask has one bound, as if it had one lane.
 fn mask(e: &Evaluator, bounds: &[Word], to: &Layout) -> Result<Array, Stop> {
+    let (clear, set) = (e.boolean(Bit::FALSE), e.boolean(Bit::TRUE));
+    let known: Option<Point> =
+        bounds.iter().map(|bound| Some((bound.value()? as i64).max(0) as usize)).collect();
+    if let Some(bounds) = known.filter(|bounds| bounds.len() == to.shape.len()) {
+        return Ok(to.fill(|at| if lies_in(at, &bounds) { set } else { clear }));
+    }
     to.try_fill(|at| {
         let index = |axis| Word::number(at.get(axis).map_or(0, |&index: &usize| index as i64));
         let is_set = e.all(bounds.iter().enumerate().map(|(axis, &bound)| e.less(index(axis), bound)));

@@ -86,6 +86,9 @@ impl Format {
 
     /// The number, if an `f64` holds it exactly.
     pub fn exactly(self, bits: &Bits) -> Option<f64> {
+        if self.0 == FloatFormat::F32 {
+            return Some(f32::from_bits(bits.to_u64()? as u32).into());
+        }
         let mut is_rounded = false;
         let number: Double = in_format!(self, F => read::<F>(bits).convert(&mut is_rounded).value);
         (!is_rounded).then(|| f64::from_bits(number.to_bits() as u64))
