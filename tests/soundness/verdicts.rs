@@ -162,6 +162,21 @@ fn huge_vectors_and_endless_loops_are_unknown() {
     assert_unknown(between("", "vector<4096xi8>", endless, endless), "too many steps");
 }
 
+/// Known `f32` lanes are compared by the processor, and `f16` lanes by their bits.
+#[test]
+fn each_float_predicate_gives_the_same_in_a_wider_format() {
+    let (narrow, wide) = ("vector<16xf16>", "vector<16xf32>");
+    for predicate in "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(' ') {
+        let before = format!("%r = arith.cmpf {predicate}, %a, %b : {narrow}");
+        let after = format!(
+            "%x = arith.extf %a : {narrow} to {wide}\n%y = arith.extf %b : {narrow} to {wide}
+            %r = arith.cmpf {predicate}, %x, %y : {wide}"
+        );
+        let verdict = between(&format!("%a: {narrow}, %b: {narrow}"), "vector<16xi1>", &before, &after);
+        assert!(verdict.holds(), "{predicate}: {verdict}");
+    }
+}
+
 #[test]
 fn a_while_loop_that_never_ends_is_named() {
     let endless = |result| {

@@ -1,5 +1,7 @@
 //! The float ops of `arith` and `math`, and what fast-math flags leave open.
 
+use std::cmp::Ordering;
+
 use super::evaluator::Evaluator;
 use super::lane::Lane;
 use crate::ir::{Function, Lanewise, Type};
@@ -110,7 +112,7 @@ pub fn reordered(e: &Evaluator, lane: Lane) -> Lane {
 
 /// The number, if it is known and an `f64` holds it.
 pub fn exactly(e: &Evaluator, bits: Word, format: Format) -> Option<f64> {
-    format.exactly(&e.known(bits)?)
+    format.native_value(bits).or_else(|| format.exactly(&e.known(bits)?))
 }
 
 fn is_finite(e: &Evaluator, bits: Word, format: Format) -> Bit {
@@ -136,8 +138,11 @@ fn extreme(e: &Evaluator, function: Function, a: Word, b: Word, format: Format) 
 
 /// Predicates 1 to 7 are false on a NaN; 8 to 13 are 1 to 6 again, but true on one.
 fn compare(e: &Evaluator, predicate: u8, a: Word, b: Word, format: Format) -> Bit {
-    let is_equal = e.or(e.equal(a, b), e.and(e.is_float_zero(a), e.is_float_zero(b)));
-    let is_less = |a, b| e.and(e.precedes(a, b), !is_equal);
+    let native = |a, b| Some(format.native_value(a)?.partial_cmp(&format.native_value(b)?));
+    let is = |a, b, order: Option<Ordering>| native(a, b).map(|known| Bit::from(known == order));
+    let is_equal = is(a, b, Some(Ordering::Equal))
+        .unwrap_or_else(|| e.or(e.equal(a, b), e.and(e.is_float_zero(a), e.is_float_zero(b))));
+    let is_less = |a, b| is(a, b, Some(Ordering::Less)).unwrap_or_else(|| e.and(e.precedes(a, b), !is_equal));
     let holds = match predicate {
         1 | 8 => is_equal,
         2 | 9 => is_less(b, a),
@@ -147,5 +152,6 @@ fn compare(e: &Evaluator, predicate: u8, a: Word, b: Word, format: Format) -> Bi
         6 | 13 => !is_equal,
         _ => matches!(predicate, 7 | 15).into(),
     };
-    e.choose_bit(e.or(e.is_nan(a, format), e.is_nan(b, format)), (predicate >= 8).into(), holds)
+    let is_unordered = is(a, b, None).unwrap_or_else(|| e.or(e.is_nan(a, format), e.is_nan(b, format)));
+    e.choose_bit(is_unordered, (predicate >= 8).into(), holds)
 }

@@ -86,9 +86,6 @@ impl Format {
 
     /// The number, if an `f64` holds it exactly.
     pub fn exactly(self, bits: &Bits) -> Option<f64> {
-        if self.0 == FloatFormat::F32 {
-            return Some(f32::from_bits(bits.to_u64()? as u32).into());
-        }
         let mut is_rounded = false;
         let number: Double = in_format!(self, F => read::<F>(bits).convert(&mut is_rounded).value);
         (!is_rounded).then(|| f64::from_bits(number.to_bits() as u64))
@@ -133,6 +130,16 @@ impl Format {
         match self.0 {
             FloatFormat::F32 => natively!(f32, op, operands),
             FloatFormat::F64 => natively!(f64, op, operands),
+            _ => None,
+        }
+    }
+
+    /// The number, if it is known and the processor has its format.
+    #[inline]
+    pub fn native_value(self, word: Word) -> Option<f64> {
+        match self.0 {
+            FloatFormat::F32 => Some(f32::from_bits(word.value()? as u32).into()),
+            FloatFormat::F64 => Some(f64::from_bits(word.value()?)),
             _ => None,
         }
     }
