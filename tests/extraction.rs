@@ -37,6 +37,11 @@ fn counts(module: &Module) -> BTreeMap<String, usize> {
     counts
 }
 
+/// With each of the targets for LLVM that name no CPU.
+fn portable() -> [Canonicalizer; 2] {
+    [Canonicalizer::new(), Canonicalizer::new().target(Llvm)]
+}
+
 fn only(name: &str, count: usize) -> BTreeMap<String, usize> {
     BTreeMap::from([(name.to_owned(), count)])
 }
@@ -55,9 +60,77 @@ fn transpose_by_lanes(rows: u64, columns: u64) -> Module {
 
 #[test]
 fn a_transpose_between_rows_is_a_network_of_log_depth() {
-    for (rows, columns, shuffles) in [(4, 4, 8), (8, 8, 24), (12, 12, 48), (16, 16, 64), (32, 32, 160)] {
+    for (rows, columns, shuffles) in [(4, 4, 8), (8, 8, 24), (12, 12, 44), (16, 16, 64), (32, 32, 160)] {
         let ops = ops_after(Canonicalizer::new().target(Llvm), &transpose_by_lanes(rows, columns));
         assert_eq!(ops, only("vector.shuffle", shuffles), "{rows}x{columns}");
+    }
+}
+
+#[test]
+fn a_network_for_a_transpose_only_moves_blocks_and_interleaves_within_them() {
+    for (size, canonicalizer) in [4, 8, 16, 32].into_iter().flat_map(|size| portable().map(|it| (size, it))) {
+        let mut module = transpose_by_lanes(size, size);
+        canonicalizer.run(&mut module).unwrap();
+        let (mut interleaves, right) = (0, size as i64);
+        for op in module.ops().flat_map(OpRef::body) {
+            let Op::Shuffle(mask) = op.op() else { continue };
+            for (start, block) in (0..).step_by(4).zip(mask.chunks(4)) {
+                let at = block[0];
+                if at % 4 != 0 || block != [at, at + 1, at + 2, at + 3] {
+                    assert!(at == start || at == start + 2, "{mask:?}");
+                    assert_eq!(block, [at, right + at, at + 1, right + at + 1]);
+                    interleaves += 1;
+                }
+            }
+        }
+        assert_eq!(interleaves, 2 * size * size / 4, "{module}");
+    }
+}
+
+#[test]
+fn a_network_that_is_there_does_not_become_a_transpose_again() {
+    let input = function(&[f32s(&[8, 8])], |builder, matrix| {
+        let mut rows: Vec<Value> = (0..8).map(|row| builder.extract(matrix[0], &[row]).unwrap()).collect();
+        for _ in 0..3 {
+            let zip = |at: usize| {
+                let mask = Vec::from_iter((0..8).map(|lane| at as i64 % 2 * 4 + lane / 2 + lane % 2 * 8));
+                builder.shuffle(rows[at / 2], rows[at / 2 + 4], &mask).unwrap()
+            };
+            rows = (0..8).map(zip).collect();
+        }
+        rows
+    });
+    for canonicalizer in portable() {
+        assert_eq!(ops_after(canonicalizer, &input), counts(&input));
+    }
+}
+
+#[test]
+fn halves_that_were_parted_are_interleaved_as_halves() {
+    let (row, half, halves) = (f32s(&[8]), f32s(&[4]), f32s(&[16, 4]));
+    let input = function(&[row; 16], |builder, rows| {
+        let (mut evens, mut odds) = (builder.op(Op::Poison, &[], halves).unwrap(), Vec::new());
+        for (at, &row) in (0..).zip(rows) {
+            let parts = builder.op_with_results(Op::Deinterleave, &[row], &[half; 2]).unwrap();
+            let parts = builder.results(parts);
+            evens = builder.insert(parts[0], evens, &[at]).unwrap();
+            odds.push(parts[1]);
+        }
+        let squares = builder.lanewise(Function::MulF, &[evens, evens]).unwrap();
+        let join = |(at, odd)| {
+            let even = builder.extract(squares, &[at]).unwrap();
+            builder.op(Op::Interleave, &[even, odd], row).unwrap()
+        };
+        (0..).zip(odds).map(join).collect()
+    });
+    for canonicalizer in portable() {
+        let mut module = input.clone();
+        canonicalizer.run(&mut module).unwrap();
+        let joins = module.ops().flat_map(OpRef::body).filter(|op| {
+            let are_halves = op.operands().iter().all(|&value| module.type_of(value) == Some(half));
+            are_halves && matches!(op.op(), Op::Shuffle(_) | Op::Interleave)
+        });
+        assert_eq!(joins.count(), 16, "{module}");
     }
 }
 
@@ -313,7 +386,7 @@ fn a_transpose_comes_out_the_same_from_one_wide_shuffle() {
             .map(|at| builder.op(Op::ExtractSlice([8 * at][..].into()), &[turned], f32s(&[8])).unwrap())
             .collect()
     });
-    for canonicalizer in [Canonicalizer::new(), Canonicalizer::new().target(Llvm)] {
+    for canonicalizer in portable() {
         for input in [&wide, &transpose_by_lanes(8, 8)] {
             assert_eq!(ops_after(canonicalizer.clone(), input), only("vector.shuffle", 24));
         }

@@ -52,3 +52,19 @@ pub fn may_reshape(old: Type, new: Type, bits: u32, register_bits: u64) -> bool 
     let fits = width(new) <= width(old) || width(new).saturating_mul(bits.into()) <= register_bits;
     rows(new) <= rows(old) && (fits || !old.is_vector())
 }
+
+/// Whether a value of this type takes more than so many `bits` of registers.
+pub fn exceeds(ty: Type, bits: u64) -> bool {
+    ty.min_lanes().is_none_or(|lanes| lanes > bits / ty.constant_width().map_or(64, u64::from).max(8))
+}
+
+/// Whether `op` takes the rows of a matrix apart, which by default lowers lane by lane or piece by piece.
+pub fn breaks_rows(op: &Op, operands: &[Type], result: Type) -> bool {
+    let is_column = |ty: Type| matches!(ty.dims(), [_, .., last] if last.is_unit());
+    match op {
+        Op::Transpose(order) => order.last() != Some(&(order.len() as i64 - 1)),
+        Op::ExtractSlice(_) => is_column(result) && !is_column(operands[0]),
+        Op::ShapeCast => operands[0].rank() > 1 && operands[0].dims().last() != result.dims().last(),
+        _ => false,
+    }
+}

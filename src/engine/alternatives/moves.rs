@@ -2,7 +2,7 @@
 
 use super::network::Networks;
 use super::plan::Plan;
-use super::roots::{LANES_PER_OP, Roots, can_list, close, is_inner, is_plannable};
+use super::roots::{LANES_PER_OP, Roots, can_list, close, is_inner, is_plannable, raises_network};
 use crate::engine::extract::Extractor;
 use crate::engine::graph::RuleKind;
 use crate::engine::lanes::{Lane, LaneList};
@@ -55,7 +55,10 @@ fn replan(extractor: &mut Extractor, id: InstanceId, is_root: bool) -> Option<bo
     let (credit, place) = (extractor.transaction.credit(), extractor.program[id].place);
     let limit = if extractor.options.takes_worst() { Cost::MAX } else { credit };
     let lanes = extractor.store().list(extractor.program.lanes(id));
-    let plan = Plan::find(extractor, extractor.ty(id), &lanes, place, limit)?;
+    // An op joins two values, and a recipe may not be longer than what goes. Some of its steps may be there already.
+    let is_unbounded = extractor.prices.concatenates || extractor.options.takes_worst();
+    let max_holders = if is_unbounded { usize::MAX } else { 2 * (extractor.transaction.removed.size + 1) };
+    let plan = Plan::find_narrow(extractor, extractor.ty(id), &lanes, place, limit, max_holders)?;
     let takes_tie = takes_ties && plan.is_canonical || extractor.options.takes_worst();
     if plan.cost >= credit && !takes_tie || plan.is_already(extractor, id) {
         return None;
@@ -63,13 +66,14 @@ fn replan(extractor: &mut Extractor, id: InstanceId, is_root: bool) -> Option<bo
     // There is a choice now, so the input must be a member too.
     extractor.class_of(id);
     let replacement = plan.build(extractor, id)?;
-    let Extractor { program, transaction, options, .. } = extractor;
+    let Extractor { program, transaction, .. } = extractor;
     transaction.settle(program, id, replacement);
     transaction.sweep(program);
     let gain = program[id].state.replacement.and(transaction.gain())?;
     // To split one move into more is to lower it, and that is the back end's job.
     let is_no_longer = transaction.added.size <= transaction.removed.size;
-    Some(is_no_longer && (gain > 0 || gain == 0 && takes_tie) || options.takes_worst())
+    let is_better = is_no_longer && (gain > 0 || gain == 0 && takes_tie) && !raises_network(extractor);
+    Some(is_better || extractor.options.takes_worst())
 }
 
 /// Rebuilds each web of moves from its sources, so that what its roots share can go too. A root stays in any case,
@@ -196,5 +200,5 @@ fn rebuild(extractor: &mut Extractor, roots: &[InstanceId], way: Way, networks: 
     }
 
     extractor.transaction.sweep(&mut extractor.program);
-    extractor.transaction.gains()
+    extractor.transaction.gains() && !raises_network(extractor)
 }

@@ -35,6 +35,24 @@ struct Family {
     picks: Vec<Vec<Option<(u32, u32)>>>,
     /// How many lanes the longest row has, unless that is far more than a member.
     width: usize,
+    /// How many lanes a block has.
+    block: u32,
+    /// How many members of a transpose are made together: a square, or as many squares as fill a register.
+    tile: usize,
+    order: Order,
+}
+
+/// Which rows a network merges first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    /// Neighbours, so that lanes stay in their blocks of the sources for as long as they can.
+    NearFirst,
+    /// Neighbours too, but the members part only at the last level. That is for short rows that do not divide a
+    /// block, such as pixels of three bytes: back ends know how to take a field from an array of them.
+    Whole,
+    /// Those furthest apart, for a transpose. The first levels then only rename registers, whatever their width,
+    /// and leave tiles that are finished one after the other, so that few registers are live.
+    FarFirst,
 }
 
 /// A vector of a network, and the `(row, lane of the row)` that each of its lanes holds.
@@ -50,7 +68,7 @@ pub struct Networks {
     families: Vec<Family>,
     /// By member: its family and its place in it.
     members: FxHashMap<Member, (usize, usize)>,
-    /// By family, level, group of rows and residue of members.
+    /// By family, level, group of rows and class of members. The first of each stands for it.
     wires: FxHashMap<(usize, u32, usize, usize), Wire>,
 }
 
@@ -113,9 +131,7 @@ impl Networks {
         families.sort_unstable();
         families.dedup();
         let shuffles = |family: &Family| {
-            let wires =
-                |level| (family.rows.len() >> level) * family.modulus(level).min(family.members.len());
-            family.members.len() + (1..family.levels()).map(wires).sum::<usize>()
+            family.members.len() + (1..family.levels()).map(|level| family.least_wires(level)).sum::<usize>()
         };
         families.into_iter().map(|number| shuffles(&self.families[number]) as u64).sum()
     }
@@ -200,16 +216,62 @@ impl Family {
         let picks: Vec<Vec<_>> =
             members.iter().map(|&member| lanes(extractor, member).map(&mut pick).collect()).collect();
         let width = |&(source, _): &Row| extractor.store().ty(source).sample_shape().last().copied();
-        let width = (rows.iter().filter_map(width).max().unwrap_or(1) as usize).min(2 * picks[0].len());
-        Family { members, rows: rows.into_iter().collect(), picks, width }
+        let longest = rows.iter().filter_map(width).max().unwrap_or(1) as usize;
+        let bits = extractor.ty(members[0].0).constant_width().unwrap_or(BLOCK_BITS).max(1);
+        let block = (BLOCK_BITS / bits).max(1);
+        let tile =
+            rows.len().max((extractor.prices.register_bits / u64::from(bits)) as usize).next_power_of_two();
+        let is_transpose = rows.len() > MIN_ROWS && rows.len() == picks[0].len() && members.len() <= longest;
+        // A back end may join the loads of such neighbours.
+        let are_records = 2 * longest <= block as usize && rows.len() > longest;
+        let order = match (is_transpose, are_records) {
+            (true, false) => Order::FarFirst,
+            (true, true) if !longest.is_power_of_two() => Order::Whole,
+            _ => Order::NearFirst,
+        };
+        let width = longest.min(2 * picks[0].len());
+        Family { members, rows: rows.into_iter().collect(), picks, width, block, tile, order }
     }
 
     fn levels(&self) -> u32 {
         self.rows.len().next_power_of_two().ilog2()
     }
 
-    /// A vector of this level serves the members that agree modulo this. They part as late as they can, but a
-    /// vector does not grow longer than the rows and the members are.
+    /// The bit in which the numbers of the rows differ that this level merges.
+    fn merged_bit(&self, level: u32) -> usize {
+        match self.order {
+            Order::NearFirst | Order::Whole => 1 << (level - 1),
+            Order::FarFirst => 1 << (self.levels() - level),
+        }
+    }
+
+    /// The bits in which the numbers of the rows of one group differ.
+    fn group_bits(&self, level: u32) -> usize {
+        (1..=level).map(|level| self.merged_bit(level)).sum()
+    }
+
+    /// A vector of this level serves the members whose numbers agree in these bits.
+    fn class_bits(&self, level: u32) -> usize {
+        match self.order {
+            Order::NearFirst => self.modulus(level) - 1,
+            Order::Whole => 0,
+            Order::FarFirst => self.group_bits(level) | !(self.tile - 1),
+        }
+    }
+
+    fn least_wires(&self, level: u32) -> usize {
+        let (rows, members, bit) = (self.rows.len(), self.members.len(), self.merged_bit(level));
+        match self.order {
+            Order::NearFirst | Order::Whole => (rows >> level) * (self.class_bits(level) + 1).min(members),
+            Order::FarFirst => {
+                let classes = members.min(1 << self.levels()).div_ceil(bit) * (members / self.tile).max(1);
+                bit.min(rows - bit) * classes
+            }
+        }
+    }
+
+    /// Into how many classes the members have parted where neighbours are merged first. They part as late as they
+    /// can, but a vector does not grow longer than the rows and the members are.
     fn modulus(&self, level: u32) -> usize {
         let (members, splits) = (self.members.len(), self.members.len().next_power_of_two().ilog2());
         let mut modulus = 1 << (level + splits).saturating_sub(self.levels()).min(level);
@@ -220,6 +282,25 @@ impl Family {
             modulus *= 2;
         }
         modulus
+    }
+
+    /// The lanes of a wire, in an order that makes most shuffles stay within blocks.
+    fn lanes(&self, level: u32, group: usize, class: usize) -> Vec<Option<(u32, u32)>> {
+        let (group_bits, class_bits) = (self.group_bits(level), self.class_bits(level));
+        // Counts up in the other bits.
+        let next = |&member: &usize| Some((member | class_bits).checked_add(1)? & !class_bits | class);
+        let served = std::iter::successors(Some(class), next).map_while(|member| self.picks.get(member));
+        let mut lanes: Vec<_> = (served.flatten().flatten().copied())
+            .filter(|&(row, _)| row as usize & !group_bits == group)
+            .collect();
+        let (block, levels) = (self.block, self.levels());
+        match self.order {
+            Order::NearFirst | Order::Whole => lanes.sort_unstable_by_key(|&(row, at)| (at / block, row, at)),
+            // Square tiles lie side by side. The rows that end in one block are interleaved.
+            Order::FarFirst => lanes.sort_unstable_by_key(|&(row, at)| (at >> levels, row / block, at, row)),
+        }
+        lanes.dedup();
+        lanes.into_iter().map(Some).collect()
     }
 }
 
@@ -240,13 +321,14 @@ impl Router<'_, '_> {
         member: usize,
         lanes: &[Option<(u32, u32)>],
     ) -> Option<InstanceId> {
-        let keys = [self.wire(level - 1, 2 * group, member)?, self.wire(level - 1, 2 * group + 1, member)?];
+        let bit = self.family.merged_bit(level);
+        let keys = [self.wire(level - 1, group, member)?, self.wire(level - 1, group | bit, member)?];
         let [left, right] = keys.map(|key| &self.wires[&key]);
         let extractor = &*self.extractor;
         let split = extractor.lane_count(left.instance) as i64;
         let index = |&lane: &Option<(u32, u32)>| {
             let Some((row, at)) = lane else { return Position::POISON };
-            let (wire, start) = if row >> (level - 1) & 1 == 0 { (left, 0) } else { (right, split) };
+            let (wire, start) = if row as usize & bit == 0 { (left, 0) } else { (right, split) };
             start
                 + i64::from(
                     wire.holds
@@ -260,18 +342,13 @@ impl Router<'_, '_> {
     }
 
     /// Makes the vector that holds what the members like `member` need of a group of `1 << level` rows.
-    fn wire(
-        &mut self,
-        mut level: u32,
-        mut group: usize,
-        member: usize,
-    ) -> Option<(usize, u32, usize, usize)> {
-        // A last group whose second half is empty is its first half.
-        while level > 0 && (2 * group + 1) << (level - 1) >= self.family.rows.len() {
-            (level, group) = (level - 1, 2 * group);
+    fn wire(&mut self, mut level: u32, group: usize, member: usize) -> Option<(usize, u32, usize, usize)> {
+        // A group whose second half is empty is its first half.
+        while level > 0 && group | self.family.merged_bit(level) >= self.family.rows.len() {
+            level -= 1;
         }
-        let modulus = self.family.modulus(level);
-        let key = (self.number, level, group, member % modulus);
+        let class = member & self.family.class_bits(level);
+        let key = (self.number, level, group, class);
         let place = self.extractor.program[self.root].place;
         if self.wires.get(&key).is_some_and(|wire| self.extractor.program.is_usable(wire.instance, place)) {
             return Some(key);
@@ -279,7 +356,7 @@ impl Router<'_, '_> {
         let wire = if level == 0 {
             Wire { instance: self.row(self.family.rows[group])?, holds: None }
         } else {
-            let mut lanes = self.lanes(level, group, member % modulus, modulus);
+            let mut lanes = self.family.lanes(level, group, class);
             let mut holds: Vec<_> = lanes.iter().flatten().copied().zip(0..).collect();
             holds.sort_unstable();
             // Only a shuffle of two vectors of one type lowers to one LLVM shuffle.
@@ -288,18 +365,6 @@ impl Router<'_, '_> {
         };
         self.wires.insert(key, wire);
         Some(key)
-    }
-
-    /// The lanes of a wire. Members that share a block of the sources stay in one block.
-    fn lanes(&self, level: u32, group: usize, residue: usize, modulus: usize) -> Vec<Option<(u32, u32)>> {
-        let width = self.extractor.ty(self.root).constant_width().unwrap_or(BLOCK_BITS);
-        let block = (BLOCK_BITS / width.max(1)).max(1);
-        let served = self.family.picks.iter().skip(residue).step_by(modulus);
-        let mut lanes: Vec<_> =
-            served.flatten().flatten().copied().filter(|&(row, _)| row as usize >> level == group).collect();
-        lanes.sort_unstable_by_key(|&(row, at)| (at / block, row, at));
-        lanes.dedup();
-        lanes.into_iter().map(Some).collect()
     }
 
     fn row(&mut self, (source, start): Row) -> Option<InstanceId> {

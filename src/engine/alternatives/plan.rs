@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::roots::{LANES_PER_OP, removed_text};
 use crate::engine::extract::Extractor;
-use crate::engine::lanes::{Lane, LaneStore, Lanes, TABLE_LANES, signature};
+use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes, TABLE_LANES, signature};
 use crate::engine::program::{InstanceId, InstanceIds, Place};
 use crate::engine::recipes::{Budget, Goal, Part, Pick, Picks, Recipe, Step};
 use crate::engine::target::Cost;
@@ -28,7 +28,8 @@ pub struct Plan {
     holders: InstanceIds,
     constants: Constants,
     pub cost: Cost,
-    /// Whether it follows from its lanes alone, whatever other moves and constants are in scope.
+    /// Whether it follows from its lanes alone, whatever other moves and constants are in scope, or is an interleave
+    /// of halves that are.
     pub is_canonical: bool,
 }
 
@@ -149,18 +150,41 @@ impl Plan {
         place: Place,
         limit: Cost,
     ) -> Option<Plan> {
+        Plan::find_narrow(extractor, ty, lanes, place, limit, usize::MAX)
+    }
+
+    /// The same among the plans that start from at most `max_holders` values.
+    pub fn find_narrow(
+        extractor: &mut Extractor,
+        ty: Type,
+        lanes: &[Lane],
+        place: Place,
+        limit: Cost,
+        max_holders: usize,
+    ) -> Option<Plan> {
         let program = &extractor.program;
         let holder = |source| program.holder(source).filter(|&holder| program.is_usable(holder, place));
         let Pattern { sources, constants, mut picks } =
             Pattern::new(lanes, |source| Some(program[holder(source)?].place.key()))?;
         let mut holders: InstanceIds = sources.iter().filter_map(|&source| program.holder(source)).collect();
         let over = |extractor: &mut Extractor, picks: &[Pick], holders: &[InstanceId], limit| {
+            if holders.len() > max_holders {
+                return None;
+            }
             let mut types = SmallVec::<[Type; 8]>::new();
             holders.iter().for_each(|&holder| types.push(extractor.ty(holder)));
             find_recipe(extractor, Goal { ty, picks }, &types, limit).filter(|recipe| recipe.cost <= limit)
         };
         let mut best = over(extractor, &picks, &holders, limit).map(|recipe| (recipe, constants.is_empty()));
-        // A plan that leans on other moves must gain.
+        // An interleave wins a tie with a shuffle of two types, which would hide it from the back end.
+        if let Some(half) = half_in_scope(extractor, ty, lanes, &holders, place) {
+            let (halves, others) = with_helper(extractor, half, lanes, &holders, &picks);
+            let limit = best.map_or(limit, |(recipe, _)| recipe.cost);
+            if let Some(recipe) = over(extractor, &others, &halves, limit) {
+                (best, holders, picks) = (Some((recipe, constants.is_empty())), halves, others);
+            }
+        }
+        // Any other plan that leans on other moves must gain.
         let mut limit = best.map_or(limit, |(recipe, _)| recipe.cost);
         let may_gain =
             |limit| limit > extractor.prices.unit || limit > Cost::ZERO && lanes.contains(&Lane::POISON);
@@ -249,6 +273,27 @@ impl Plan {
         }
         self.part(self.recipe.result, |step| Some(made[step]))
     }
+}
+
+/// Where `lanes` take turns between a holder of half their length and a longer one: a move in scope, however far
+/// back, that holds just those of the longer.
+fn half_in_scope(
+    extractor: &mut Extractor,
+    ty: Type,
+    lanes: &[Lane],
+    holders: &[InstanceId],
+    place: Place,
+) -> Option<InstanceId> {
+    let (&[first, second], 1, ..=LANES_PER_OP) = (holders, ty.rank(), lanes.len()) else { return None };
+    let is_half = |&id: &InstanceId| 2 * extractor.lane_count(id) == lanes.len();
+    let short = [first, second].into_iter().find(is_half).filter(|_| is_half(&first) != is_half(&second))?;
+    let (half, own) = (extractor.ty(short), Some(extractor.program.lanes(short)));
+    let parity =
+        (0..2).find(|&parity| lanes.iter().skip(parity).step_by(2).all(|lane| lane.source() == own))?;
+    let others: LaneList = lanes.iter().copied().skip(1 - parity).step_by(2).collect();
+    let others = (half.rank() == 1 && !half.is_scalable() && !ty.is_scalable())
+        .then(|| extractor.graph.tables_mut().1.listed(half, &others))?;
+    extractor.program.available(others, place)
 }
 
 /// The moves in scope that promise most as holders of `lanes`.

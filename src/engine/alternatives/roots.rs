@@ -3,6 +3,7 @@
 use crate::engine::extract::Extractor;
 use crate::engine::graph::{Reason, RuleInfo, RuleKind};
 use crate::engine::lanes::LISTED_LANES;
+use crate::engine::lowering::{breaks_rows, exceeds};
 use crate::engine::program::InstanceId;
 use crate::ir::{Constant, Op};
 
@@ -100,6 +101,26 @@ pub fn can_list(extractor: &Extractor, roots: &[InstanceId]) -> bool {
     let work = roots.iter().map(work).fold(0, usize::saturating_add);
     work <= LANES_PER_OP * extractor.transaction.removed.size.max(1)
         || work <= LANES_PER_OP * removed_text(extractor)
+}
+
+/// Whether the open transaction breaks the rows of a matrix of several registers, where several shuffles did the
+/// work. That is fewer ops, but it undoes a lowering, and the default one that follows goes lane by lane.
+pub fn raises_network(extractor: &Extractor) -> bool {
+    let Extractor { program, transaction, prices, .. } = extractor;
+    let breaks_wide_rows = |&id: &InstanceId| {
+        let head = extractor.head(id);
+        breaks_rows(&head.op, &head.operands, head.ty) && exceeds(head.operands[0], prices.register_bits)
+    };
+    if !transaction.made(program).any(|id| program[id].state.is_live && breaks_wide_rows(&id)) {
+        return false;
+    }
+    let mut removed: Vec<InstanceId> =
+        transaction.touched().filter(|&id| !program[id].state.is_live).collect();
+    removed.sort_unstable();
+    removed.dedup();
+    let is_shuffle =
+        |&&id: &&InstanceId| matches!(extractor.head(id).op, Op::Shuffle(_)) && extractor.ty(id).rank() == 1;
+    !removed.iter().any(breaks_wide_rows) && removed.iter().filter(is_shuffle).count() > 1
 }
 
 /// Ends the open transaction, in which `step` has tried to replace `roots`. If it is to be kept, the e-graph learns

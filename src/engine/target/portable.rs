@@ -13,8 +13,7 @@ pub const BLOCK_BITS: u32 = 128;
 
 /// Whether a value of this type needs more than one register on every CPU.
 fn spans_registers(ty: Type) -> bool {
-    ty.min_lanes()
-        .is_none_or(|lanes| lanes > WIDEST_REGISTER_BITS / ty.constant_width().map_or(64, u64::from).max(8))
+    lowering::exceeds(ty, WIDEST_REGISTER_BITS)
 }
 
 /// The default target: the fewest ops, with any op of the vector dialect that lowers to LLVM.
@@ -31,10 +30,17 @@ impl Target for Generic {
             Op::Constant(_) => 1,
             Op::ConstantMask(_) => 2,
             Op::FromElements => (MOVE - 1) * operands.len() as u64 + 2,
-            // No CPU takes lanes from more than two of its widest registers at once.
-            Op::Shuffle(mask) if result.rank() == 1 && operands.iter().any(|&ty| spans_registers(ty)) => {
-                let joins = shuffle_instructions(mask, operands[0], WIDEST_REGISTER_BITS);
-                MOVE * joins.filter(|&count| count > 1).sum::<u64>().max(1)
+            Op::Shuffle(mask) if result.rank() == 1 => {
+                // No CPU takes lanes from more than two of its widest registers at once.
+                let joins = operands.iter().any(|&ty| spans_registers(ty)).then(|| {
+                    shuffle_instructions(mask, operands[0], WIDEST_REGISTER_BITS)
+                        .filter(|&count| count > 1)
+                        .sum()
+                });
+                // On a tie, rows are not joined into a vector that only the widest registers hold.
+                let outgrows = lowering::exceeds(result, WIDEST_REGISTER_BITS - 1)
+                    && operands.iter().all(|ty| ty.min_lanes() < Some(lanes));
+                MOVE * joins.unwrap_or(1).max(1) + u64::from(outgrows)
             }
             Op::Lanewise(_) if result.is_vector() => 100 + 2 * u64::from(lanes.ilog2().min(8)),
             // Arithmetic on indices and mask bounds runs beside the vector unit.
@@ -100,6 +106,15 @@ fn shuffle_instructions(mask: &[i64], left: Type, register_bits: u64) -> impl It
     })
 }
 
+/// Whether a 1-D shuffle takes turns between operands of two types, one of them half its length. Over two types it
+/// lowers lane by lane. LLVM finds shuffles in that again, but not the interleave, which could have joined a store.
+fn hides_interleave(mask: &[i64], operands: &[Type]) -> bool {
+    let is_left = |pick: i64| Some(pick as u64) < operands[0].min_lanes();
+    operands[0] != operands[1]
+        && operands.iter().any(|ty| ty.min_lanes() == Some(mask.len() as u64 / 2))
+        && mask.windows(2).all(|pair| is_left(pair[0]) != is_left(pair[1]))
+}
+
 impl Target for Llvm {
     fn price(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
         let (registers, lanes) = (Self::registers(result), result.min_lanes().unwrap_or(u64::MAX));
@@ -114,13 +129,18 @@ impl Target for Llvm {
             Op::Extract(at) | Op::Insert(at) if at.is_static() => 1,
             Op::Extract(_) | Op::Insert(_) => Self::registers(operands[0]).max(registers).saturating_add(1),
             Op::Shuffle(_) if result.rank() > 1 => 0,
-            Op::Shuffle(mask) => shuffle_instructions(mask, operands[0], Self::REGISTER_BITS).sum(),
-            Op::Transpose(order) if order.last() != Some(&(order.len() as i64 - 1)) => {
-                lanes.saturating_mul(2)
+            Op::Shuffle(mask) => {
+                let detour = if hides_interleave(mask, operands) { registers.saturating_add(1) } else { 0 };
+                shuffle_instructions(mask, operands[0], Self::REGISTER_BITS).sum::<u64>() + detour
             }
+            Op::Transpose(_) if lowering::breaks_rows(op, operands, result) => lanes.saturating_mul(2),
             Op::Transpose(_) | Op::Bitcast | Op::Cast(_) => 0,
             Op::Broadcast | Op::ShapeCast | Op::ExtractSlice(_) | Op::InsertSlice(_) if keeps_rows => 0,
             Op::Broadcast if !operands[0].is_vector() => 1,
+            // Rows of one lane are scalars.
+            Op::InsertSlice(_) if operands[0].dims().last().is_some_and(|dim| dim.is_unit()) => {
+                Self::registers(operands[0])
+            }
             Op::InsertSlice(_) => Self::registers(operands[0]).saturating_mul(2),
             Op::ShapeCast => Self::registers(operands[0]).max(registers),
             Op::FromElements => lanes,

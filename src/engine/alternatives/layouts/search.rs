@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::operands::Computed;
 use super::region::Region;
 use crate::engine::alternatives::plan::{estimate, provide};
-use crate::engine::alternatives::roots::{LANES_PER_OP, can_list, close};
+use crate::engine::alternatives::roots::{LANES_PER_OP, can_list, close, raises_network};
 use crate::engine::extract::Extractor;
 use crate::engine::graph::{RuleInfo, RuleKind};
 use crate::engine::heads::Head;
@@ -125,7 +125,9 @@ impl Search {
             (is_promising || extractor.options.takes_worst())
                 && self.build(extractor, &seed, &results).is_some()
         });
-        let gains = gains && (extractor.transaction.gains() || extractor.options.takes_worst());
+        let gains = gains
+            && (extractor.transaction.gains() && !raises_network(extractor)
+                || extractor.options.takes_worst());
         let kind = if self.has_holes { RuleKind::Refinement } else { RuleKind::Equality };
         close(extractor, roots, step, gains.then_some(kind));
         gains
