@@ -5,7 +5,7 @@
 use super::terms::{apply, either_order, is_zero, unmasked};
 use crate::engine::{Expr, Rule, RuleKind, Term};
 use crate::fold;
-use crate::ir::{Combiner, Constant, Flags, Function, Lanewise, Op, Position, Signedness, Type, TypeKind};
+use crate::ir::{Combiner, Constant, Flags, Function, Lanewise, Op, Position, Type, TypeKind};
 
 /// A splat of more lanes is not summed.
 const MAX_SPLAT_LANES: u64 = 1 << 12;
@@ -67,32 +67,6 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
-/// The `arith` op that combines two lanes of `ty`. There is none for `si8` or `ui8`.
-pub fn combining(kind: Combiner, ty: Type) -> Option<Function> {
-    let is_float = match ty.element().kind() {
-        TypeKind::Float(_) => true,
-        TypeKind::Int(_, Signedness::Signless) | TypeKind::Index => false,
-        _ => return None,
-    };
-    Some(match kind {
-        Combiner::Add if is_float => Function::AddF,
-        Combiner::Mul if is_float => Function::MulF,
-        Combiner::Add => Function::AddI,
-        Combiner::Mul => Function::MulI,
-        Combiner::MinUI => Function::MinUI,
-        Combiner::MinSI => Function::MinSI,
-        Combiner::MaxUI => Function::MaxUI,
-        Combiner::MaxSI => Function::MaxSI,
-        Combiner::And => Function::AndI,
-        Combiner::Or => Function::OrI,
-        Combiner::Xor => Function::XorI,
-        Combiner::MinNumF => Function::MinNumF,
-        Combiner::MaxNumF => Function::MaxNumF,
-        Combiner::MinimumF => Function::MinimumF,
-        Combiner::MaximumF => Function::MaximumF,
-    })
-}
-
 /// A `vector.reduction` or `vector.multi_reduction`, masked or not.
 struct Reduction<'g> {
     function: Option<Function>,
@@ -118,7 +92,7 @@ impl<'g> Reduction<'g> {
             _ => return None,
         };
         let (accumulator, mask) = (term.args().nth(own + 1), (own > 0).then(|| term.arg(0)));
-        Some(Reduction { function: combining(kind, ty), fastmath, source, accumulator, mask, is_trivial, ty })
+        Some(Reduction { function: kind.function(ty), fastmath, source, accumulator, mask, is_trivial, ty })
     }
 
     /// The result, given what the lanes of the source combine to.

@@ -2,7 +2,6 @@
 
 use std::collections::BinaryHeap;
 
-use super::reductions::combining;
 use super::terms::function;
 use crate::engine::{Expr, Lane, Rule, RuleKind, Term};
 use crate::ir::{Combiner, Op, TypeKind};
@@ -74,7 +73,7 @@ impl<'g> Tree<'g> {
         };
         let is_its_kind = |&kind: &Combiner| match *top.op() {
             Op::Reduction { kind: own, .. } => own == kind && top == root,
-            _ => function(top).is_some_and(|op| combining(kind, root.ty()) == Some(op)),
+            _ => function(top).is_some_and(|op| kind.function(root.ty()) == Some(op)),
         };
         let kind = [Add, Mul, And, Or, Xor, MinSI, MinUI, MaxSI, MaxUI].into_iter().find(is_its_kind)?;
         let mut tree = Tree { root, kind, open: BinaryHeap::new(), leaves: Vec::new(), accumulator: None };
@@ -100,7 +99,7 @@ impl<'g> Tree<'g> {
     fn step(&mut self) -> Option<()> {
         let lane = self.open.pop().filter(|lane| self.open.peek() != Some(lane))?;
         let source = self.root.source_of(lane)?;
-        if function(source).is_some_and(|op| combining(self.kind, self.root.ty()) == Some(op)) {
+        if function(source).is_some_and(|op| self.kind.function(self.root.ty()) == Some(op)) {
             source.args().try_for_each(|arg| self.add(arg, lane.index()))
         } else if source.ty().is_vector() {
             self.leaves

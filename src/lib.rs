@@ -27,7 +27,9 @@ mod unroll;
 mod verify;
 
 pub use canonicalizer::Canonicalizer;
-pub use engine::{Cost, Counts, Expr, Generic, Llvm, Rule, RuleInfo, RuleKind, Spirv, Target, Term};
+pub use engine::{
+    Cost, Counts, Cpu, Expr, Generic, Llvm, Rule, RuleInfo, RuleKind, Spirv, TableError, Target, Term,
+};
 pub use error::{Error, Span};
 pub use ir::{
     Access, AffineKind, AffineMap, Bits, BlockId, Combiner, Constant, Contraction, Dim, Flags, FloatFormat,

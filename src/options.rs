@@ -1,7 +1,7 @@
 //! Options and targets by name. The command and each binding get theirs from these tables.
 
 use crate::canonicalizer::Canonicalizer;
-use crate::engine::{Generic, Llvm, Spirv};
+use crate::engine::{Cpu, Generic, Llvm, Spirv};
 use crate::ir::Op;
 
 /// An option that [`Canonicalizer::option`] takes.
@@ -64,6 +64,9 @@ const TARGETS: &[(&str, &str, SetTarget)] = &[
     ("generic", "The smallest IR", |it| it.target(Generic)),
     ("llvm", "Code on its way to the LLVM back end", |it| it.target(Llvm)),
     ("spirv", "MLIR on its way to SPIR-V", |it| it.target(Spirv)),
+    ("avx2", "The fastest code on x86-64 with AVX2", |it| it.target(Cpu::avx2())),
+    ("avx512", "The fastest code on x86-64 with AVX-512", |it| it.target(Cpu::avx512())),
+    ("neon", "The fastest code on 64-bit Arm", |it| it.target(Cpu::neon())),
 ];
 
 const DEFAULT_TRIPS: usize = 256;
@@ -81,6 +84,21 @@ impl OptionInfo {
             apply: |it, name| match TARGETS.iter().find(|target| target.0 == name) {
                 Some((.., set)) => Ok(set(it)),
                 None => Err(format!("the targets are {}", listed(TARGETS.iter().map(|target| target.0)))),
+            },
+        },
+        OptionInfo {
+            name: "cpu-table",
+            summary: "Take the CPU that this TOML file describes as the target",
+            kind: OptionKind::Name,
+            value_name: "FILE",
+            default: "",
+            choices: Vec::new,
+            apply: |it, path| {
+                if path.is_empty() {
+                    return Ok(it);
+                }
+                let table = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+                Ok(it.target(Cpu::parse(&table).map_err(|error| error.to_string())?))
             },
         },
         OptionInfo {

@@ -58,7 +58,7 @@ if(TARGET MLIR AND LLVM_LINK_LLVM_DYLIB)
   target_link_libraries(LanefoldPass PUBLIC MLIR LLVM)
 else()
   target_link_libraries(LanefoldPass PUBLIC MLIRArithDialect MLIRAsmParser MLIRDataLayoutInterfaces MLIRIR MLIRPass
-                                            MLIRSideEffectInterfaces MLIRUBDialect MLIRVectorDialect)
+                                            MLIRMemRefDialect MLIRSideEffectInterfaces MLIRUBDialect MLIRVectorDialect)
 endif()
 
 # The plugin links the archive alone, and takes MLIR from the program that loads it.

@@ -51,6 +51,7 @@ fn flag(option: &'static OptionInfo) -> Arg {
     match option.kind {
         OptionKind::Switch => flag.value_name(None).num_args(0).default_missing_value("true"),
         OptionKind::SwitchOrNumber => flag.num_args(0..=1).require_equals(true).default_missing_value("true"),
+        OptionKind::Name if option.default.is_empty() => flag,
         OptionKind::Name => flag.default_value(option.default),
         OptionKind::Names => flag.action(ArgAction::Append).value_delimiter(',').hide_possible_values(true),
     }

@@ -30,6 +30,8 @@ pub struct HeadData {
     /// Whether it is defined, and the target lets it be introduced.
     pub is_allowed: bool,
     pub effect: Effect,
+    /// Whether it is a [step](Prices::is_step) of a CPU.
+    pub is_step: bool,
     /// Whether it has a lane map.
     pub has_map: bool,
     /// That of its first result, as an operand and a lane of it for each lane, if it is short and has no poison. A
@@ -110,6 +112,7 @@ impl HeadData {
             is_defined,
             is_allowed: is_nothing || is_defined && *op != Op::ToElements && prices.allows(op, operands, ty),
             effect: op.effect(operands.iter().copied()),
+            is_step: is_defined && prices.is_step(op, operands, ty),
             has_map: map.is_some(),
             hash,
         }

@@ -26,6 +26,7 @@ mod run;
 mod target;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod worklist;
 
 pub use bug::Bug;
@@ -39,4 +40,4 @@ pub use lanes::Lane;
 pub use options::{BUILTINS, Options};
 pub use rounds::Outcome;
 pub use run::run;
-pub use target::{Cost, Generic, Llvm, Spirv, Target};
+pub use target::{Cost, Cpu, Generic, Llvm, Spirv, TableError, Target};

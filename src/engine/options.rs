@@ -2,7 +2,7 @@
 
 use super::graph::RuleKind::{self, Equality, Refinement};
 use super::graph::{RuleInfo, RuleSet};
-use super::target::Target;
+use super::target::{Cpu, Table, Target};
 use crate::ir::{Ir, Op, OpId, Type};
 
 #[derive(Clone, Copy)]
@@ -63,6 +63,14 @@ impl<'a> Options<'a> {
         !self.disabled.iter().any(|name| name == step.name)
     }
 
+    /// The table of the CPU into whose registers code is cut.
+    pub(super) fn cpu(&self) -> Option<&'a Table> {
+        self.target
+            .cpu()
+            .filter(|_| !self.single_fold && !self.takes_worst() && self.allows(REGISTERS))
+            .map(Cpu::table)
+    }
+
     pub(super) fn takes_worst(&self) -> bool {
         #[cfg(test)]
         return self.takes_worst;
@@ -113,9 +121,16 @@ pub const OVERWRITTEN_STORE: RuleInfo =
     step("overwritten-store", Refinement, "a later store covers it, and nothing between may read it");
 pub const GIVEN_SIZE: RuleInfo = step("given-size", Equality, "the memory was made with that size");
 
+pub const REGISTERS: RuleInfo = step(
+    "cpu-registers",
+    Refinement,
+    "moves, arithmetic and accesses are cheaper cut into the registers of the CPU",
+);
+
 /// The steps that the engine takes by itself, which are named like rules.
 #[rustfmt::skip]
-pub const BUILTINS: [RuleInfo; 15] = [
+pub const BUILTINS: [RuleInfo; 16] = [
     SAME_OP, SAME_LANES, RECIPE, NETWORK, USERS_LAYOUT, INPUTS_LAYOUT, UNREAD_LANES, CARRIED_LAYOUT,
     UNCHANGED_VALUE, UNUSED_VALUE, CONSTANT_BRANCH, FEW_TRIPS, KNOWN_CONTENTS, OVERWRITTEN_STORE, GIVEN_SIZE,
+    REGISTERS,
 ];

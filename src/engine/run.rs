@@ -10,6 +10,7 @@ use super::flow;
 use super::islands::Touched;
 use super::options::Options;
 use super::rounds::{self, Outcome};
+use super::tiles;
 use crate::ir::{Ir, Order};
 
 /// A run takes at most this many rounds, which keeps the time linear in the input.
@@ -20,21 +21,27 @@ pub fn run(ir: &mut Ir, options: &Options, memory: &Memory) -> Result<Outcome, B
     let (mut outcome, mut touched) = (Outcome::default(), Touched::default());
     let is_one_round = options.single_fold || options.takes_worst();
     let has_flow = !is_one_round && flow::may_apply(ir);
-    if has_flow {
+    let (cuts, mut webs) = (options.cpu().is_some(), tiles::Settled::default());
+    if has_flow || cuts {
         follow(&mut outcome, &mut touched, |outcome, touched, log| {
             let order = Order::new(ir);
             outcome.before = Some(order.ops.iter().map(|&op| Counts::of(&ir[op].op)).sum());
             flow::merge(ir, &order, options, touched, log);
-            Ok(())
+            // Recipes would be found in vain for most of what is cut.
+            tiles::cut(ir, &mut webs, (options, memory), touched, log)
         })?;
     }
     touched.add_all();
     for _ in 0..MAX_ROUNDS {
         if rounds::rewrite(ir, &std::mem::take(&mut touched), options, memory, &mut outcome)? {
             touched.add_all();
-        } else if has_flow {
+        } else if has_flow || cuts {
             follow(&mut outcome, &mut touched, |_, touched, log| {
-                match flow::simplify(ir, options, touched, log) {
+                let settled = has_flow.then(|| flow::simplify(ir, options, touched, log)).flatten();
+                if touched.is_empty() {
+                    tiles::cut(ir, &mut webs, (options, memory), touched, log)?;
+                }
+                match settled.filter(|_| touched.is_empty()) {
                     Some(settled) => {
                         flow::choose_carried_layouts(ir, &settled, (options, memory), touched, log)
                     }

@@ -95,6 +95,8 @@ pub enum Op {
 
     /// `vector.load`: base, indices.
     Load(Access),
+    /// `memref.load`: base, indices. It is only written; the reader takes it for opaque.
+    LoadElement,
     /// `vector.store`: value, base, indices.
     Store(Access),
     /// `vector.maskedload`: base, indices, mask, pass-through.
@@ -115,6 +117,9 @@ pub enum Op {
     TransferWrite(Arc<Transfer>),
     /// `memref.cast` or `tensor.cast` between ranked types.
     Cast(MemoryKind),
+    /// A `memref.reinterpret_cast` to one dimension of all elements: source, their number if it is dynamic. It is only
+    /// written; the reader takes it for opaque.
+    Flatten,
     /// `memref.dim` or `tensor.dim` of a ranked type: source, index.
     Dim(MemoryKind),
     /// `affine.apply`, `affine.min` or `affine.max`: the inputs of the map.
@@ -296,6 +301,8 @@ op_names! {
     Op::Contract(_) => "vector.contract",
     Op::OuterProduct(_) => "vector.outerproduct",
     Op::Load(_) => "vector.load",
+    Op::LoadElement => "memref.load",
+    Op::Flatten => "memref.reinterpret_cast",
     Op::Store(_) => "vector.store",
     Op::MaskedLoad(_) => "vector.maskedload",
     Op::MaskedStore(_) => "vector.maskedstore",
@@ -334,7 +341,9 @@ impl Op {
         let inner = if let Masked(masked) = self { masked.op.as_ref().unwrap_or(self) } else { self };
         let on_memref = match inner {
             Opaque => return Effect::Writes,
-            Load(_) | MaskedLoad(_) | ExpandLoad(_) | Gather(_) | TransferRead(_) => Effect::Reads,
+            Load(_) | LoadElement | MaskedLoad(_) | ExpandLoad(_) | Gather(_) | TransferRead(_) => {
+                Effect::Reads
+            }
             Store(_) | MaskedStore(_) | CompressStore(_) | Scatter(_) | TransferWrite(_) => Effect::Writes,
             _ => return Effect::Pure,
         };

@@ -22,6 +22,34 @@ pub fn check_plain(access: Access, base: Type, indices: &[Type], vector: Type) -
     Ok(Meaning::Defined)
 }
 
+/// `memref.load`.
+pub fn check_element(base: Type, indices: &[Type], result: Type) -> Verdict {
+    require!(require_memref(base, indices)?.element == result, "{result} is not the element of {base}");
+    Ok(Meaning::Defined)
+}
+
+/// The 1-D memref of all elements of `ty`, if they are known to have no gaps, and only its first size may be dynamic.
+pub fn flattened(ty: Type) -> Option<Type> {
+    let memory =
+        ty.memory().filter(|memory| memory.kind == MemoryKind::Memref && memory.layout().is_none())?;
+    let (first, inner) = memory.shape.split_first()?;
+    let times = |count: u64, size: u64| count.checked_mul(size).filter(|&count| i32::try_from(count).is_ok());
+    let row = inner.iter().try_fold(1, |count, &size| times(count, size?))?;
+    let size = if let Some(rows) = *first { Some(times(rows, row)?) } else { None };
+    Some(Type::new(TypeKind::Memory(Box::new(Memory { shape: vec![size], ..memory.clone() }))))
+}
+
+pub fn check_flatten(base: Type, size: &[Type], result: Type) -> Verdict {
+    require!(flattened(base) == Some(result), "{result} is not a flat view of {base}");
+    let is_dynamic = result.memory().is_some_and(|memory| memory.shape == [None]);
+    require!(
+        size.len() == usize::from(is_dynamic),
+        "{result} needs an operand for a dynamic size, and no other"
+    );
+    require_index("size", size)?;
+    Ok(Meaning::Defined)
+}
+
 /// `vector.maskedload` and `vector.maskedstore`.
 pub fn check_masked(access: Access, base: Type, indices: &[Type], mask: Type, vector: Type) -> Verdict {
     check_lanes(access, require_memref(base, indices)?, mask, vector)?;

@@ -28,6 +28,7 @@ pub use indices::{
     value_operands,
 };
 pub use lane_map::{LaneMap, lane_map};
+pub use memory::flattened;
 pub use shuffle::shuffled_type;
 pub use transfer::mask_dims as transfer_mask_dims;
 pub use view::{Axis, View};
@@ -125,6 +126,10 @@ pub fn check(op: &Op, operands: &[Type], results: &[Type]) -> Verdict {
         | (&Op::Store(access), &[vector, base, ref indices @ ..], []) => {
             memory::check_plain(access, base, indices, vector)
         }
+        (Op::LoadElement, &[base, ref indices @ ..], &[result]) => {
+            memory::check_element(base, indices, result)
+        }
+        (Op::Flatten, &[base, ref size @ ..], &[result]) => memory::check_flatten(base, size, result),
         (&Op::MaskedLoad(access), &[base, ref indices @ .., mask, passthru], &[result]) => {
             memory::require_passthru(passthru, result)?;
             memory::check_masked(access, base, indices, mask, result)

@@ -6,7 +6,7 @@ use super::{
     Dims, Meaning, TypeError, Verdict, defined_if, require, require_dimensions, require_same_element,
     require_vector, same_sizes,
 };
-use crate::ir::{Combiner, Contraction, Dim, Signedness, Type, TypeKind};
+use crate::ir::{Combiner, Contraction, Dim, Function, Signedness, Type, TypeKind};
 
 pub fn check_reduction(kind: Combiner, fastmath: u8, source: Type, acc: &[Type], result: Type) -> Verdict {
     require_vector("source", source)?;
@@ -141,6 +141,32 @@ impl Combiner {
         use Combiner::*;
         [Add, Mul, MinUI, MinSI, MinNumF, MaxUI, MaxSI, MaxNumF, And, Or, Xor, MinimumF, MaximumF]
     };
+
+    /// The `arith` op that combines two lanes of `ty`. There is none for `si8` or `ui8`.
+    pub(crate) fn function(self, ty: Type) -> Option<Function> {
+        let is_float = match ty.element().kind() {
+            TypeKind::Float(_) => true,
+            TypeKind::Int(_, Signedness::Signless) | TypeKind::Index => false,
+            _ => return None,
+        };
+        Some(match self {
+            Combiner::Add if is_float => Function::AddF,
+            Combiner::Mul if is_float => Function::MulF,
+            Combiner::Add => Function::AddI,
+            Combiner::Mul => Function::MulI,
+            Combiner::MinUI => Function::MinUI,
+            Combiner::MinSI => Function::MinSI,
+            Combiner::MaxUI => Function::MaxUI,
+            Combiner::MaxSI => Function::MaxSI,
+            Combiner::And => Function::AndI,
+            Combiner::Or => Function::OrI,
+            Combiner::Xor => Function::XorI,
+            Combiner::MinNumF => Function::MinNumF,
+            Combiner::MaxNumF => Function::MaxNumF,
+            Combiner::MinimumF => Function::MinimumF,
+            Combiner::MaximumF => Function::MaximumF,
+        })
+    }
 
     /// MLIR's name for it.
     pub fn name(self) -> &'static str {

@@ -51,6 +51,8 @@ pub enum Part {
     /// A token, and how it is written.
     Sign(Token, &'static str),
     Keyword(&'static str),
+    /// Only written: the offset, size and stride of a flat view.
+    FlatLayout,
     /// Only written.
     Space,
 }
@@ -111,6 +113,8 @@ pub fn format(op: &Op) -> &'static [Part] {
         Op::OuterProduct(_) => &[X, COMMA, X, Optional, DICT, COLON, FIRST, COMMA, SECOND],
 
         Op::Load(_) => &[X, Indices, DICT, COLON, FIRST, COMMA, RESULT],
+        Op::LoadElement => &[X, Indices, DICT, COLON, FIRST],
+        Op::Flatten => &[X, TO, FlatLayout, DICT, COLON, FIRST, TO, RESULT],
         Op::Store(_) => &[X, COMMA, X, Indices, DICT, COLON, SECOND, COMMA, FIRST],
         Op::MaskedLoad(_) | Op::ExpandLoad(_) =>
             &[X, Indices, COMMA, X, COMMA, X, DICT, COLON, FIRST, COMMA, MASK, COMMA, LAST, INTO, RESULT],

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use lanefold::soundness::{Driver, Program};
-use lanefold::{Canonicalizer, Llvm};
+use lanefold::{Canonicalizer, Cpu, Llvm};
 
 use crate::tool;
 
@@ -24,10 +24,11 @@ fn seeds(default_count: u64) -> Range<u64> {
 }
 
 /// The options that are judged, each with its flags.
-fn settings() -> [(&'static str, Canonicalizer); 2] {
+fn settings() -> [(&'static str, Canonicalizer); 3] {
     [
         ("--target generic", Canonicalizer::new()),
         ("--target llvm --unroll=8", Canonicalizer::new().target(Llvm).unroll(8)),
+        ("--target avx2", Canonicalizer::new().target(Cpu::avx2())),
     ]
 }
 
@@ -95,7 +96,7 @@ fn printed(cases: &[Case], edit: &dyn Fn(&str) -> String) -> Vec<Option<Vec<i64>
     let functions: String = cases.iter().map(|(_, driver)| edit(&driver.function) + &driver.caller).collect();
     let calls: String = cases.iter().map(|(name, _)| format!("  call @run_{name}() : () -> ()\n")).collect();
     let module = format!("{functions}func.func @main() {{\n{calls}  return\n}}\n");
-    match tool::run(TO_LLVM, &module).ok().and_then(|lowered| tool::execute(&lowered)) {
+    match tool::run(TO_LLVM, &module).ok().and_then(|lowered| tool::execute(&[], &lowered)) {
         Some(text) => {
             let mut numbers = text.split([' ', ',', '\n']).filter_map(|word| word.parse().ok());
             let own = |(_, driver): &Case| Some(numbers.by_ref().take(driver.expected.len()).collect());

@@ -1,5 +1,5 @@
 //! Checks against the real `mlir-opt-22` and `mlir-runner-22`, or the programs that `MLIR_OPT` and `MLIR_RUNNER`
-//! name. They fail without them.
+//! name, and against `llc-22` and `llvm-mca-22`. They fail without them.
 
 mod agreement;
 #[path = "../programs/built.rs"]
@@ -7,6 +7,7 @@ mod built;
 mod constants;
 mod generated;
 mod mutate;
+mod tables;
 mod tool;
 
 use std::fs;

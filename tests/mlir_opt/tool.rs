@@ -1,4 +1,4 @@
-//! Runs `mlir-opt` and `mlir-runner`.
+//! Runs `mlir-opt`, `mlir-runner` and the tools of LLVM.
 
 use std::io::Write;
 use std::path::Path;
@@ -36,12 +36,19 @@ pub fn outputs(flags: &[&str], programs: &[String]) -> Vec<Option<Option<String>
 }
 
 /// What the `main` of a module in the LLVM dialect prints, unless it cannot be compiled or dies.
-pub fn execute(module: &str) -> Option<String> {
+pub fn execute(flags: &[&str], module: &str) -> Option<String> {
     let library = setting("MLIR_RUNNER_UTILS", "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1");
     assert!(Path::new(&library).exists(), "cannot find {library}");
-    let flags = ["--entry-point-result=void", "--shared-libs", &library];
+    let flags = [&["--entry-point-result=void", "--shared-libs", &library], flags].concat();
     let done = pipe(&setting("MLIR_RUNNER", "mlir-runner-22"), &flags, module);
     done.status.success().then(|| String::from_utf8_lossy(&done.stdout).into_owned())
+}
+
+/// What one of LLVM's tools prints, which must succeed.
+pub fn llvm(tool: &str, flags: &[&str], input: &str) -> String {
+    let done = pipe(&format!("{tool}-22"), flags, input);
+    assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+    String::from_utf8_lossy(&done.stdout).into_owned()
 }
 
 fn setting(variable: &str, default: &str) -> String {

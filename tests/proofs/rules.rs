@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use lanefold::soundness::{Checker, Firing, Proof, Verdict};
-use lanefold::{Bits, Canonicalizer, Expr, Function, Module, Op, Rule, RuleKind, Type};
+use lanefold::{Bits, Canonicalizer, Cpu, Expr, Function, Module, Op, Rule, RuleKind, Type};
 use rayon::prelude::*;
 
 use crate::{Z3, firings};
@@ -142,9 +142,12 @@ fn sentence(firings: &[Firing]) -> Result<String, String> {
 /// A step that the engine takes by itself may change several values at once, so whole functions are proved.
 fn sentence_on_programs(step: &str, modules: &[Module], most: usize) -> Result<String, String> {
     let mut counts = [0, 0];
+    let canonicalizer = Canonicalizer::new();
+    let canonicalizer =
+        if step.starts_with("cpu-") { canonicalizer.target(Cpu::avx2()) } else { canonicalizer };
     for before in modules {
         let mut after = before.clone();
-        if !Canonicalizer::new().run(&mut after).unwrap().rules_fired.contains_key(step) {
+        if !canonicalizer.run(&mut after).unwrap().rules_fired.contains_key(step) {
             continue;
         }
         let checked = Checker::new().trials(8).prove(before, &after, &Z3).unwrap();

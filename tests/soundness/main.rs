@@ -9,13 +9,14 @@ mod semantics;
 mod verdicts;
 
 use lanefold::soundness::{Checker, Verdict};
-use lanefold::{Canonicalizer, Generic, Llvm, Module, Spirv};
+use lanefold::{Canonicalizer, Cpu, Generic, Llvm, Module, Spirv};
 
-fn canonicalizers() -> [Canonicalizer; 3] {
+fn canonicalizers() -> [Canonicalizer; 4] {
     [
         Canonicalizer::new().target(Generic),
         Canonicalizer::new().target(Llvm),
         Canonicalizer::new().target(Spirv),
+        Canonicalizer::new().target(Cpu::avx2()),
     ]
 }
 

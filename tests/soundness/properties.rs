@@ -15,14 +15,14 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_output_verifies(text in programs(), target in 0..3usize, single_fold: bool) {
+    fn the_output_verifies(text in programs(), target in 0..4usize, single_fold: bool) {
         let canonicalizer = canonicalizers()[target].clone().single_fold(single_fold).verify_each(true);
         Module::parse(canonical(&canonicalizer, &text))?.verify()?;
     }
 
     /// The trials of a check run at vscales from 1 to 16.
     #[test]
-    fn the_output_refines_the_input(text in programs(), target in 0..3usize) {
+    fn the_output_refines_the_input(text in programs(), target in 0..4usize) {
         let output = canonical(&canonicalizers()[target], &text);
         let verdict = verdict(&text, &output);
         let is_never_defined = matches!(&verdict, Verdict::Unknown(reason) if reason.contains("undefined on every input"));
@@ -30,7 +30,7 @@ proptest! {
     }
 
     #[test]
-    fn the_output_is_a_fixed_point(text in programs(), target in 0..3usize) {
+    fn the_output_is_a_fixed_point(text in programs(), target in 0..4usize) {
         let canonicalizer = &canonicalizers()[target];
         let output = canonical(canonicalizer, &text);
         prop_assert_eq!(canonical(canonicalizer, &output), output);
@@ -61,11 +61,12 @@ fn fuzzing_all_options_finds_nothing_and_decides_most_cases() {
 /// So fuzzing puts each rule to the test.
 #[test]
 fn the_generator_makes_every_rule_fire() {
-    let canonicalizer = Canonicalizer::new();
-    let mut idle: Vec<&str> = canonicalizer.rules().map(|rule| rule.name).collect();
+    let [generic, .., cpu] = canonicalizers();
+    let mut idle: Vec<&str> = generic.rules().map(|rule| rule.name).collect();
     for seed in 0..20_000 {
         // The fuzzer makes single folds too, in which rules do the work of recipes.
-        let canonicalizer = canonicalizer.clone().single_fold(seed % 4 == 0);
+        let canonicalizer =
+            if seed % 16 == 1 { cpu.clone() } else { generic.clone().single_fold(seed % 4 == 0) };
         let report = canonicalizer.run(&mut parse(&Program::generate(seed).to_string())).unwrap();
         idle.retain(|rule| !report.rules_fired.contains_key(rule));
         if idle.is_empty() {

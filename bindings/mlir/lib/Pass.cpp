@@ -6,6 +6,7 @@
 #include "Traits.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/Pass.h"
@@ -53,7 +54,8 @@ public:
 
   /// An op of any other dialect is made only where the input has one.
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, ub::UBDialect, vector::VectorDialect>();
+    registry.insert<arith::ArithDialect, memref::MemRefDialect, ub::UBDialect,
+                    vector::VectorDialect>();
   }
 
   LogicalResult initializeOptions(StringRef text,

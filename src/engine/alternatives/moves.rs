@@ -51,7 +51,9 @@ fn replan(extractor: &mut Extractor, id: InstanceId, is_root: bool) -> Option<bo
     // A result of a to_elements of a source is as good as an extract.
     let is_unpacked =
         extractor.head(id).op == Op::ToElements && !extractor.program[extractor.program.arg(id, 0)].is_mapped;
-    let takes_ties = extractor.options.takes_ties && is_root && !is_unpacked;
+    // Code that is cut into registers has its order for a reason.
+    let takes_ties =
+        extractor.options.takes_ties && extractor.options.cpu().is_none() && is_root && !is_unpacked;
     let (credit, place) = (extractor.transaction.credit(), extractor.program[id].place);
     let limit = if extractor.options.takes_worst() { Cost::MAX } else { credit };
     let lanes = extractor.store().list(extractor.program.lanes(id));
@@ -86,8 +88,11 @@ pub fn replan_webs(extractor: &mut Extractor, roots: &Roots) {
     if all.len() < 2 && all.iter().all(|&root| extractor.ty(root).rank() < 2) {
         return;
     }
-    let mut networks =
-        if extractor.options.allows(NETWORK) { Networks::find(extractor, &all) } else { Networks::default() };
+    let mut networks = if extractor.options.allows(NETWORK) && extractor.options.cpu().is_none() {
+        Networks::find(extractor, &all)
+    } else {
+        Networks::default()
+    };
     if !roots.shares_moves && networks.families().next().is_none() {
         return;
     }

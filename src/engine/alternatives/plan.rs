@@ -10,7 +10,7 @@ use crate::engine::extract::Extractor;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes, TABLE_LANES, signature};
 use crate::engine::program::{InstanceId, InstanceIds, Place};
 use crate::engine::recipes::{Budget, Goal, Part, Pick, Picks, Recipe, Step};
-use crate::engine::target::Cost;
+use crate::engine::target::{Cost, fits};
 use crate::ir::{Constant, Op, Type};
 
 /// How many moves in scope are tried as holders, of those that hold some of the lanes.
@@ -113,7 +113,10 @@ fn find_recipe(extractor: &mut Extractor, goal: Goal, holders: &[Type], limit: C
     let ops = extractor.transaction.removed.size;
     let has_constants = || goal.picks.iter().any(|pick| pick.holder == Pick::CONSTANTS);
     let text = if goal.picks.len() > LANES_PER_OP && has_constants() { removed_text(extractor) } else { 0 };
-    let budget = Budget { limit, ops, dense_lanes: DENSE_GROWTH * text };
+    // Under a CPU, what takes several moves is built when the code is cut into registers.
+    let is_one_move =
+        extractor.options.cpu().is_some() && holders.iter().chain([&goal.ty]).all(|&ty| fits(ty));
+    let budget = Budget { limit, ops, dense_lanes: DENSE_GROWTH * text, is_one_move };
     extractor.book.find(goal, holders, budget, extractor.graph.tables_mut().0, extractor.prices)
 }
 

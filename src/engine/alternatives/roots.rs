@@ -65,6 +65,7 @@ pub fn is_plannable(extractor: &Extractor, id: InstanceId) -> bool {
     extractor.program[id].is_mapped
         && extractor.program[id].state.is_live
         && extractor.lane_count(id) <= MAX_LANES
+        && !(extractor.head(id).is_step && extractor.options.cpu().is_some())
 }
 
 /// Whether a recipe for `user` could do away with its operand `arg`.

@@ -39,6 +39,17 @@ pub struct Cells {
 
 /// An index as a class of values that differ by constants, and the constant. Class 0 is that of the constants.
 type Index = (u32, i64);
+pub type Indices = SmallVec<[Index; 4]>;
+
+/// Where some cells lie among all that differ from them by constants.
+pub struct Located {
+    /// The memref, and a number for what is not constant in the indices.
+    pub origin: (Value, u32),
+    pub start: i64,
+    pub indices: Indices,
+    /// By axis, in elements; 0 where that is not known.
+    pub steps: SmallVec<[i64; 4]>,
+}
 
 #[derive(Default)]
 pub struct Addresses {
@@ -46,7 +57,7 @@ pub struct Addresses {
     roots: FxHashMap<Value, Value>,
     /// A class is a value, or the terms of an affine map over some values.
     classes: IndexSet<(Operands, Vec<(Atom, i64)>), FxBuildHasher>,
-    lists: IndexSet<SmallVec<[Index; 4]>, FxBuildHasher>,
+    lists: IndexSet<Indices, FxBuildHasher>,
     strides: FxHashMap<Type, Vec<Option<i64>>>,
 }
 
@@ -78,7 +89,7 @@ impl Addresses {
     pub fn visit(&mut self, ir: &Ir, op: OpId) {
         let (op, Some(result)) = (&ir[op], ir[op].results.get(0)) else { return };
         match (&*op.op, &op.operands[..]) {
-            (Op::Cast(_), [base, ..]) => _ = self.roots.insert(result, self.root(*base)),
+            (Op::Cast(_) | Op::Flatten, [base, ..]) => _ = self.roots.insert(result, self.root(*base)),
             (Op::Opaque, [base, ..]) if op.role == Role::View => {
                 _ = self.roots.insert(result, self.root(*base))
             }
@@ -131,13 +142,27 @@ impl Addresses {
     /// What `op`, which reads or writes, touches; `None` if that may be anything.
     pub fn of(&mut self, ir: &Ir, id: OpId) -> Option<Address> {
         let op = &ir[id];
-        let (at, is_vector) = (base_operand(ir, id)?, *op.op != Op::Opaque);
+        let (at, is_vector) = (base_operand(ir, id)?, !matches!(*op.op, Op::Opaque | Op::LoadElement));
         let accessed = op.results.get(0).or(op.operands.first().copied()).filter(|_| is_vector);
         let ty = accessed.and_then(|value| ir[value].ty);
         let (&base, indices) = op.operands.get(at..)?.split_first()?;
-        let is_whole = (*op.op == Op::Opaque || is_plain_access(&op.op)) && !op.annotated;
+        let is_whole = (!is_vector || is_plain_access(&op.op)) && !op.annotated;
         let cells = is_whole.then(|| self.cells(ir, id, (base, indices), ty)).flatten();
         Some(Address { root: self.root(base), cells })
+    }
+
+    /// `None` if it is not known how far apart the lanes of `cells` lie.
+    pub fn locate(&self, ir: &Ir, cells: Cells) -> Option<Located> {
+        let steps = self.strides.get(&ir[cells.base].ty?).filter(|_| cells.extent.is_some())?;
+        (steps.last() == Some(&Some(1))).then(|| Located {
+            origin: (cells.base, cells.origin),
+            start: cells.start,
+            indices: self.lists[cells.indices as usize].clone(),
+            steps: steps
+                .iter()
+                .map(|step| step.filter(|step| (1..MAX_STEP).contains(step)).unwrap_or(0))
+                .collect(),
+        })
     }
 
     fn cells(
@@ -167,7 +192,7 @@ impl Addresses {
         if ty.is_some() && !(is_in_order && fits(memory?)) || !layout.holds_index(2 * MAX_OFFSET - 1) {
             return None;
         }
-        let mut list: SmallVec<[Index; 4]> = indices.iter().map(|&index| self.index(ir, index)).collect();
+        let mut list: Indices = indices.iter().map(|&index| self.index(ir, index)).collect();
         let exact = self.lists.insert_full(list.clone()).0 as u32;
         let steps = || memory.and_then(Memory::strides).map(|strides| strides.steps).unwrap_or_default();
         let steps = ir[base].ty.map_or(&[][..], |ty| self.strides.entry(ty).or_insert_with(steps));
@@ -201,6 +226,11 @@ impl Cells {
 }
 
 impl Address {
+    /// Any part of the same memory.
+    pub fn whole(self) -> Address {
+        Address { cells: None, ..self }
+    }
+
     /// Whether the two may share a cell.
     pub fn may_alias(self, other: Address, ir: &Ir, order: &Order) -> bool {
         if self.root == other.root {

@@ -15,14 +15,15 @@ mod redundant;
 mod regions;
 mod unused;
 
-use self::editor::Editor;
 use self::junctions::Junctions;
 use super::extract::Log;
 use super::islands::Touched;
 use super::options::Options;
 use crate::ir::{Effect, Ir, Op, OpId, Order, Role};
 
+pub use addresses::{Address, Addresses, Indices, Located, base_operand, is_plain_access};
 pub use carried::choose_carried_layouts;
+pub use editor::{Editor, Place};
 pub use loops::{Carried, Loop, Trips};
 
 /// The steps take at most this many turns, which keeps the time linear in the input.

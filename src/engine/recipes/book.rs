@@ -47,6 +47,7 @@ pub enum Step {
 struct Page {
     hash: u64,
     ty: Type,
+    is_one_move: bool,
     holders: Range<usize>,
     picks: Range<usize>,
     recipe: Option<Recipe>,
@@ -103,30 +104,39 @@ impl RecipeBook {
         let hash = FxBuildHasher.hash_one((goal.ty, holders, goal.picks));
         let is_same = |&page: &u32| {
             let page = &self.pages[page as usize];
-            (page.hash, page.ty) == (hash, goal.ty)
+            (page.hash, page.ty, page.is_one_move) == (hash, goal.ty, budget.is_one_move)
                 && self.holders[page.holders.clone()] == *holders
                 && self.picks[page.picks.clone()] == *goal.picks
         };
         let page = self.index.find(hash, is_same).copied().unwrap_or_else(|| {
             let (holders, picks) = (keep(&mut self.holders, holders), keep(&mut self.picks, goal.picks));
-            self.pages.push(Page { hash, ty: goal.ty, holders, picks, recipe: None, tiers: 0 });
+            // One move is found as quickly without a limit.
+            let tiers = if budget.is_one_move { TIERS.len() } else { 0 };
+            self.pages.push(Page {
+                hash,
+                ty: goal.ty,
+                is_one_move: budget.is_one_move,
+                holders,
+                picks,
+                recipe: None,
+                tiers,
+            });
             let page = self.pages.len() as u32 - 1;
             self.index.insert_unique(hash, page, |&page| self.pages[page as usize].hash);
             page
         }) as usize;
         let limit_of =
             |tier: usize| TIERS.get(tier).map_or(Cost::MAX, |&moves| prices.shuffle * moves + slack);
-        let needed = 1
-            + (0..TIERS.len())
-                .take_while(|&tier| {
-                    limit_of(tier + 1).min(limit_of(tier) + prices.unit) <= budget.limit + slack + slack
-                })
-                .count();
+        let is_needed = |&tier: &usize| {
+            budget.is_one_move
+                || limit_of(tier + 1).min(limit_of(tier) + prices.unit) <= budget.limit + slack + slack
+        };
+        let needed = 1 + (0..TIERS.len()).take_while(is_needed).count();
         while self.pages[page].recipe.is_none() && self.pages[page].tiers < needed {
             let (limit, lanes) = (limit_of(self.pages[page].tiers), goal.picks.len());
             if floor < limit {
                 self.pages[page].recipe =
-                    search_within(self, Budget { limit, ops: lanes, dense_lanes: lanes }).0;
+                    search_within(self, Budget { limit, ops: lanes, dense_lanes: lanes, ..budget }).0;
             }
             self.pages[page].tiers += 1;
         }

@@ -50,6 +50,8 @@ pub struct Budget {
     pub ops: usize,
     /// The most lanes that a new dense constant may have.
     pub dense_lanes: usize,
+    /// Whether only a recipe of one move is of use.
+    pub is_one_move: bool,
 }
 
 pub struct Search<'a> {
@@ -58,6 +60,7 @@ pub struct Search<'a> {
     pub(super) holders: Vec<Plan>,
     pub(super) steps: Vec<Draft>,
     dense_lanes: usize,
+    is_one_move: bool,
     fuel: usize,
     /// Whether the question is in types that LLVM has, so that the answer must be too.
     is_llvm_typed: bool,
@@ -98,7 +101,7 @@ pub(super) enum Purpose {
 
 impl<'a> Search<'a> {
     pub fn new(prices: &'a Prices<'a>, Scratch { holders, steps }: Scratch) -> Self {
-        Search { prices, holders, steps, dense_lanes: 0, fuel: 0, is_llvm_typed: true }
+        Search { prices, holders, steps, dense_lanes: 0, is_one_move: false, fuel: 0, is_llvm_typed: true }
     }
 
     pub fn into_scratch(self) -> Scratch {
@@ -109,7 +112,7 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, goal: Goal, holders: &[Type], budget: Budget) -> Option<Plan> {
         let lanes = goal.picks.len();
         self.fuel = BASE_FUEL + (FUEL_PER_LANE * lanes).min(lanes * 3 + FUEL_PER_OP * budget.ops);
-        self.dense_lanes = budget.dense_lanes;
+        (self.dense_lanes, self.is_one_move) = (budget.dense_lanes, budget.is_one_move);
         self.is_llvm_typed = holders.iter().chain([&goal.ty]).all(|&ty| is_array_of_vectors(ty));
         self.steps.clear();
         self.holders.clear();
@@ -148,6 +151,14 @@ impl<'a> Search<'a> {
             return Some(free);
         }
         let mut best = Best { plan: None, limit, floor: self.floor(goal, &holders) };
+        if self.is_one_move {
+            let is_flat = |&holder: &u32| holder != Pick::CONSTANTS && self.holder(holder).ty.rank() == 1;
+            let is_shuffle = goal.ty.rank() == 1 && holders.len() <= 2 && holders.iter().all(is_flat);
+            best.consider(|_| self.in_order(only?, goal));
+            best.consider(|_| self.viewed(only.filter(|_| goal.ty.is_vector())?, goal));
+            best.consider(|limit| is_shuffle.then(|| self.shuffled(goal, &holders, limit))?);
+            return best.plan;
+        }
         if let Some(holder) = only {
             best.consider(|_| self.in_order(holder, goal));
             if !goal.ty.is_vector() {

@@ -1,12 +1,14 @@
 //! What ops cost, and which ones may be introduced.
 
 mod cost;
+mod cpu;
 mod portable;
 mod prices;
 
 use crate::ir::{Op, Type};
 
 pub use cost::Cost;
+pub use cpu::{Cpu, Pick, Picks, Table, TableError, filled, fits, is_in_place};
 pub use portable::{BLOCK_BITS, Generic, Llvm, Spirv};
 pub use prices::Prices;
 
@@ -31,5 +33,10 @@ pub trait Target: Sync {
     /// Whether `op` may be added to a program. An op that is there already may stay, and fold in place.
     fn may_introduce(&self, op: &Op, operands: &[Type], result: Type) -> bool {
         Generic.may_introduce(op, operands, result)
+    }
+
+    /// The CPU into whose registers code is cut, if there is one. Its prices should be this target's.
+    fn cpu(&self) -> Option<&Cpu> {
+        None
     }
 }

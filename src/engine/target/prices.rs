@@ -1,13 +1,15 @@
 //! A target as the search sees it.
 
 use super::portable::WIDEST_REGISTER_BITS;
-use super::{Cost, Target};
+use super::{Cost, Cpu, Table, Target};
 use crate::ir::{Op, Position, Type};
 
 /// A target, less the ops that the user forbids, with what the search needs to know of it.
 pub struct Prices<'a> {
     target: &'a dyn Target,
     forbidden: &'a [String],
+    /// That of the CPU into whose registers code is cut.
+    table: Option<&'a Table>,
     /// What the cheapest kind of move costs, which bounds a search from below.
     pub unit: Cost,
     /// What a small shuffle costs, as a measure of one move.
@@ -30,9 +32,10 @@ impl<'a> Prices<'a> {
             .min(target.price(&swap, &[pair, pair], pair));
         let concatenates = target.may_introduce(&Op::Concat, &[lane, lane], pair);
         let shuffle = target.price(&swap, &[pair, pair], pair);
-        let register_bits = WIDEST_REGISTER_BITS;
+        let table = target.cpu().map(Cpu::table);
+        let register_bits = table.map_or(WIDEST_REGISTER_BITS, |table| table.bits.into());
         let mut prices =
-            Prices { target, forbidden, unit, shuffle, concatenates, flattens: false, register_bits };
+            Prices { target, forbidden, table, unit, shuffle, concatenates, flattens: false, register_bits };
         prices.flattens = prices
             .of_new(&Op::ShapeCast, &[square], Type::fixed(&[4], lane))
             .and(prices.of_new(&swap, &[pair, pair], pair))
@@ -42,6 +45,11 @@ impl<'a> Prices<'a> {
 
     pub fn of(&self, op: &Op, operands: &[Type], result: Type) -> Cost {
         self.target.price(op, operands, result)
+    }
+
+    /// Whether `op` is one that the cutting into registers makes best, so that no recipe need try.
+    pub fn is_step(&self, op: &Op, operands: &[Type], result: Type) -> bool {
+        self.table.is_some_and(|table| table.is_step(op, operands, result))
     }
 
     pub fn allows(&self, op: &Op, operands: &[Type], result: Type) -> bool {

@@ -100,7 +100,17 @@ impl<'a> Code<'a> {
             let name = op.op.name();
             match &*op.op {
                 Op::Affine(_, map) => self.read(OpId::new(at), name, &format!("{name} {map}")),
-                Op::Dim(_) => self.read(OpId::new(at), name, name),
+                Op::Dim(_) | Op::LoadElement => self.read(OpId::new(at), name, name),
+                Op::Flatten => {
+                    let flat = op.results.get(0).and_then(|it| self.ir[it].ty?.memory());
+                    let size =
+                        flat.and_then(|it| it.shape[0]).map_or("%size".to_owned(), |size| size.to_string());
+                    self.read(
+                        OpId::new(at),
+                        name,
+                        &format!("{name} %base to offset: [0], sizes: [{size}], strides: [1]"),
+                    )
+                }
                 _ => {}
             }
         }
@@ -183,7 +193,8 @@ impl<'a> Code<'a> {
 
     #[inline]
     pub fn opaque(&self, op: OpId) -> Option<&Opaque> {
-        if matches!(*self.ir[op].op, Op::Opaque | Op::Affine(..) | Op::Dim(_)) {
+        if matches!(*self.ir[op].op, Op::Opaque | Op::Affine(..) | Op::Dim(_) | Op::LoadElement | Op::Flatten)
+        {
             self.opaque.get(&op)
         } else {
             None

@@ -7,9 +7,9 @@ use std::{io, panic, thread};
 
 use super::{Case, Finding, FindingKind, Fuzzer, Outcome, Subject, checker, outcome, read_output};
 use crate::canonicalizer::Canonicalizer;
-use crate::engine::{Generic, Llvm, Spirv};
 use crate::error::Error;
 use crate::module::Module;
+use crate::options::OptionInfo;
 use crate::soundness::Program;
 
 pub struct Lanefold;
@@ -94,11 +94,10 @@ impl Settings {
         const MOVES: [&str; 6] =
             ["shuffle", "shape_cast", "broadcast", "transpose", "from_elements", "extract"];
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut canonicalizer, target) = match rng.u8(..3) {
-            0 => (Canonicalizer::new().target(Generic), "generic"),
-            1 => (Canonicalizer::new().target(Llvm), "llvm"),
-            _ => (Canonicalizer::new().target(Spirv), "spirv"),
-        };
+        let targets = OptionInfo::ALL[0].choices();
+        let (target, _) = targets[rng.usize(..targets.len())];
+        let mut canonicalizer =
+            Canonicalizer::new().option("target", target).expect("it is one of the choices");
         let mut command_line = format!("lanefold --target {target}");
         if let Some(op) = MOVES.get(rng.usize(..8 * MOVES.len())) {
             canonicalizer = canonicalizer.forbid(format!("vector.{op}"));

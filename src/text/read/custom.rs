@@ -110,7 +110,7 @@ impl Reader<'_> {
                 return Err(self.expected(&format!("`{}`", text.trim())));
             }
             Part::Keyword(word) => self.expect_word(word)?,
-            Part::Sign(..) | Part::Space => {}
+            Part::Sign(..) | Part::FlatLayout | Part::Space => {}
         }
         Ok(())
     }

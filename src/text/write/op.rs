@@ -119,6 +119,14 @@ impl<Name: Fn(&mut String, Value)> Printer<'_, Name> {
                     self.out.push(' ');
                     self.out.push_str(word);
                 }
+                Part::FlatLayout => {
+                    self.out.push_str(" offset: [0], sizes: [");
+                    match result.and_then(Type::memory).and_then(|flat| flat.shape[0]) {
+                        Some(size) => write_int(self.out, size as i64),
+                        None => self.values(&operands[next..]),
+                    }
+                    self.out.push_str("], strides: [1]");
+                }
                 Part::Space => self.out.push(' '),
                 Part::Optional | Part::ConditionType | Part::SpareTypes => {}
             }

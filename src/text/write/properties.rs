@@ -4,7 +4,7 @@ use super::attributes::{
     entry, separated, write_constant, write_contraction, write_fastmath, write_inherent, write_kind,
     write_map,
 };
-use crate::ir::{Flags, Function, Op, Transfer, Type};
+use crate::ir::{Flags, Function, Op, Position, Transfer, Type};
 use crate::text::number::write_int;
 
 /// The dictionary of `<{...}>`, with its braces. What it leaves out has MLIR's default value.
@@ -42,6 +42,13 @@ pub fn write_properties(op: &Op, operands: &[Type], result: Option<Type>) -> Str
         Op::Contract(contraction) => write_contraction(out, contraction, ["#vector.iterator_type<", ">"]),
         Op::TransferRead(transfer) => write_transfer(out, transfer, operands, 1),
         Op::TransferWrite(transfer) => write_transfer(out, transfer, operands, 2),
+        Op::Flatten => {
+            let size = result.and_then(Type::memory).and_then(|flat| flat.shape[0]);
+            write_array(out, "operandSegmentSizes", "i32", &[1, 0, size.is_none().into(), 0]);
+            write_array(out, "static_offsets", "i64", &[0]);
+            write_array(out, "static_sizes", "i64", &[size.map_or(Position::DYNAMIC, |size| size as i64)]);
+            write_array(out, "static_strides", "i64", &[1]);
+        }
         // The custom form of the others has the same dictionary.
         _ => write_inherent(out, op, || operands.into(), result),
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict, overload
@@ -18,6 +19,7 @@ class Options(TypedDict, total=False):
     """The options of the command, with `_` for `-`, and a bound on threads."""
 
     target: str
+    cpu_table: str | os.PathLike[str]
     forbid: str | Iterable[str]
     single_fold: bool
     unroll: bool | int
@@ -82,7 +84,9 @@ def canonicalize_with_report(
 
 def _run(source: object, options: Options, explain: bool) -> tuple[str | bytes, _native.Report]:
     spelled = tuple((name, _spell(value)) for name, value in options.items() if name != "threads")
-    canonicalizer = _canonicalizer(spelled, options.get("threads", 0), explain)
+    # The file of a table may have changed since the last call.
+    make = _canonicalizer.__wrapped__ if "cpu_table" in options else _canonicalizer
+    canonicalizer = make(spelled, options.get("threads", 0), explain)
     if isinstance(source, (bytes, bytearray, memoryview)):
         return canonicalizer.run_spirv(bytes(source))
     return canonicalizer.run_text(text_of(source))

@@ -201,7 +201,12 @@ fn runs(columns: &Columns, labels: &[u32]) -> FxHashMap<u32, u64> {
             lanes.sort_unstable();
             let pieces = lanes.chunk_by(|(a, _), (b, _)| (a.model, a.layer) == (b.model, b.layer));
             if node.kind == Kind::Computation && number == 0 {
-                *total += loop_weight(node.depth) * pieces.clone().count().saturating_sub(1) as u64;
+                // The pieces of several computations may fill one op together.
+                let share = |piece: &[(Place, _)]| {
+                    piece.len() as f64 / columns.nodes[piece[0].0.model as usize].columns.len() as f64
+                };
+                *total += loop_weight(node.depth)
+                    * (pieces.clone().map(share).sum::<f64>().round() as u64).saturating_sub(1);
             }
             for piece in pieces {
                 let course = |&(to, from): &(Place, Option<(u32, Place)>)| {

@@ -27,6 +27,7 @@ use crate::engine::islands::Touched;
 use crate::engine::options::{CARRIED_LAYOUT, Options};
 use crate::engine::rounds;
 use crate::engine::target::{Cost, Prices};
+use crate::engine::tiles;
 use crate::ir::{Ir, OpId, Order};
 
 /// So many sets of layouts are tried on one component at a time.
@@ -97,8 +98,11 @@ pub fn choose_carried_layouts(
             repacking.apply(&mut editor);
         }
     }
-    editor.finish();
-    Ok(())
+    if editor.finish() {
+        tiles::cut(ir, &mut Default::default(), (options, memory), touched, log)
+    } else {
+        Ok(())
+    }
 }
 
 /// For each of the `tried` that gains: what its component costs before and after.
@@ -119,6 +123,7 @@ fn trial(
         reshaped.extend(proposal.iter().map(|repacking| (*component, repacking.apply(&mut editor))));
     }
     editor.finish();
+    tiles::cut(&mut copy, &mut Default::default(), (options, memory), &mut touched, &mut log)?;
     rounds::rewrite(&mut copy, &touched, options, memory, &mut rounds::Outcome::default())?;
     let numbers: Vec<u32> = tried.iter().map(|&(component, _)| component).collect();
     Ok(components.gains(&numbers, (ir, order), (&copy, &reshaped), options.target))

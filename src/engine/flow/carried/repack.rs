@@ -113,7 +113,7 @@ impl Route {
         let pick = |(slot, index)| Pick { holder: slots.partition_point(|&it| it < slot) as u32, index };
         let picks: Vec<Pick> = lanes.iter().map(|lane| lane.map_or(Pick::HOLE, pick)).collect();
         let holders: Vec<Type> = slots.iter().map(|&slot| types[slot]).collect();
-        let budget = Budget { limit: Cost::MAX, ops: lanes.len(), dense_lanes: 0 };
+        let budget = Budget { limit: Cost::MAX, ops: lanes.len(), dense_lanes: 0, is_one_move: false };
         let recipe = book.find(Goal { ty, picks: &picks }, &holders, budget, heads, prices)?;
         let step = |step: &Step| match step {
             Step::Op { head, which, args } => {
