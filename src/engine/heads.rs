@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::target::{Cost, Prices, Target};
+use super::targets::{Cost, Prices, Target};
 use crate::ir::{Effect, Ir, Op, OpId, Type, TypeKind};
 use crate::ops::{self, Meaning};
 

@@ -19,7 +19,8 @@ pub struct Islands {
 
 /// Whether the engine may change `op`, as far as can be told without its types.
 pub fn is_open(op: &Operation, order: &Order) -> bool {
-    !matches!(*op.op, Op::Opaque) && !op.kept && !order.is_frozen(op.block)
+    // A second run takes a `memref.load` for opaque, and must find nothing more.
+    !matches!(*op.op, Op::Opaque | Op::LoadElement) && !op.kept && !order.is_frozen(op.block)
 }
 
 /// Whether `op` is a constant or poison that any island may see into.

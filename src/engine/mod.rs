@@ -23,7 +23,7 @@ mod program;
 mod recipes;
 mod rounds;
 mod run;
-mod target;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -40,4 +40,4 @@ pub use lanes::Lane;
 pub use options::{BUILTINS, Options};
 pub use rounds::Outcome;
 pub use run::run;
-pub use target::{Cost, Cpu, Generic, Llvm, Spirv, TableError, Target};
+pub use targets::{Cost, Cpu, Generic, Llvm, Spirv, TableError, Target};

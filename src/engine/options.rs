@@ -2,7 +2,7 @@
 
 use super::graph::RuleKind::{self, Equality, Refinement};
 use super::graph::{RuleInfo, RuleSet};
-use super::target::{Cpu, Table, Target};
+use super::targets::{Cpu, Table, Target};
 use crate::ir::{Ir, Op, OpId, Type};
 
 #[derive(Clone, Copy)]

@@ -16,7 +16,7 @@ use super::graph::{Picture, Rewriter};
 use super::islands::{Islands, Touched};
 use super::options::Options;
 use super::program::Program;
-use super::target::Prices;
+use super::targets::Prices;
 use super::worklist;
 use crate::ir::{Ir, OpId, Order};
 

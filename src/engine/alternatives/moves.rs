@@ -9,7 +9,7 @@ use crate::engine::lanes::{Lane, LaneList};
 use crate::engine::options::{NETWORK, RECIPE};
 use crate::engine::partition::Partition;
 use crate::engine::program::{InstanceId, Reach};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Op, Position, Type};
 
 /// A move that only other moves use is replaced on its own only if at most this many ops go with it.

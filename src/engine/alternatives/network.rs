@@ -11,7 +11,7 @@ use super::roots::LANES_PER_OP;
 use crate::engine::extract::Extractor;
 use crate::engine::lanes::{Lane, LaneStore, Lanes};
 use crate::engine::program::InstanceId;
-use crate::engine::target::BLOCK_BITS;
+use crate::engine::targets::BLOCK_BITS;
 use crate::ir::{Op, Position, Type};
 use crate::ops::static_position;
 

@@ -10,7 +10,7 @@ use crate::engine::extract::Extractor;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes, TABLE_LANES, signature};
 use crate::engine::program::{InstanceId, InstanceIds, Place};
 use crate::engine::recipes::{Budget, Goal, Part, Pick, Picks, Recipe, Step};
-use crate::engine::target::{Cost, fits};
+use crate::engine::targets::{Cost, fits};
 use crate::ir::{Constant, Op, Type};
 
 /// How many moves in scope are tried as holders, of those that hold some of the lanes.

@@ -14,7 +14,7 @@ use crate::engine::lanes::{LISTED_LANES, LaneStore, Lanes, TABLE_LANES, lanes_of
 use crate::engine::options::Options;
 use crate::engine::program::{Instance, InstanceId, InstanceIds, Kind, Place, Program, Transaction};
 use crate::engine::recipes::RecipeBook;
-use crate::engine::target::Prices;
+use crate::engine::targets::Prices;
 use crate::ir::{Effect, Op, Type};
 
 /// egg is quick while its tables fit the cache, so a graph of more nodes than this gives way to an empty one.

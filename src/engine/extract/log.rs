@@ -2,7 +2,7 @@
 
 use crate::engine::bug::Bug;
 use crate::engine::graph::{Picture, Reason};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{OpId, Value};
 
 /// A value, or a store, that was replaced.

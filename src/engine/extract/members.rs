@@ -11,7 +11,7 @@ use crate::engine::graph::{Graph, MAX_MEMBERS, Reason};
 use crate::engine::lowering::lowers;
 use crate::engine::options::{SAME_LANES, SAME_OP};
 use crate::engine::program::{InstanceId, InstanceIds, Reach};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Effect, Op};
 use crate::ops;
 

@@ -5,7 +5,7 @@ use crate::engine::graph::RuleInfo;
 use crate::engine::heads::price_of;
 use crate::engine::islands::Touched;
 use crate::engine::options::Options;
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{BlockId, Effect, Ir, Op, OpId, Operands, Origin, Type, Value};
 
 pub struct Editor<'a> {

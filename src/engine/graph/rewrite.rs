@@ -9,7 +9,7 @@ use super::rule::{Rule, RuleSet};
 use super::term::{Expr, Match, Shape};
 use crate::engine::bug::Bug;
 use crate::engine::heads;
-use crate::engine::target::Prices;
+use crate::engine::targets::Prices;
 use crate::ir::{Effect, Type};
 
 /// Rules fire for one op of the program until they have made this many e-nodes. The next pass takes up what is left.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::place::Place;
 use crate::engine::heads::{Head, HeadData};
 use crate::engine::lanes::Lanes;
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Op, OpId, Order, Value};
 
 /// How many instances with the same lanes are tried, the latest first, before those count as out of scope.

@@ -1,7 +1,7 @@
 //! Trying a change to a program: counting uses, adding up what it gains, and taking it back.
 
 use super::instances::{InstanceId, Kind, Program, State};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::BlockId;
 
 /// An op counts this many bits more for each loop around it, up to `MAX_WEIGHT_BITS`.

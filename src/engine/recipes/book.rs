@@ -11,7 +11,7 @@ use super::goal::{Goal, Pick};
 use super::search::{Budget, Part, Plan, Scratch, Search};
 use crate::engine::heads::{Head, Heads};
 use crate::engine::lanes::LISTED_LANES;
-use crate::engine::target::{Cost, Prices};
+use crate::engine::targets::{Cost, Prices};
 use crate::ir::Type;
 
 /// A goal that is remembered is searched up to the price of this many moves, then of the next number, and at last

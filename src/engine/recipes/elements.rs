@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::goal::{Goal, Pick, Picks};
 use super::search::{Plan, Search};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Op, Type};
 
 impl Search<'_> {

@@ -6,7 +6,7 @@ use super::geometry::{Bounds, Piece};
 use super::goal::{Goal, Pick, Picks};
 use super::search::{Best, Plan, Search};
 use crate::engine::lanes::TABLE_LANES;
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 
 /// How often a holder is picked.
 #[derive(Clone, Copy, Default)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::geometry::{Bounds, Piece};
 use super::goal::{Goal, Pick, Picks};
 use super::search::{Best, Plan, Purpose, Search};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Dim, Ints, Op, Type};
 use crate::ops::{self, LaneMap};
 

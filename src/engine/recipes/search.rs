@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::goal::{Goal, Pick};
 use crate::engine::lanes::LISTED_LANES;
 use crate::engine::lowering::is_array_of_vectors;
-use crate::engine::target::{Cost, Prices};
+use crate::engine::targets::{Cost, Prices};
 use crate::ir::{Bits, Constant, Op, Type};
 use crate::ops::{self, Meaning};
 

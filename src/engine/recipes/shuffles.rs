@@ -6,7 +6,7 @@ use super::geometry::Piece;
 use super::goal::{Goal, Pick, Picks};
 use super::search::{Plan, Search};
 use crate::engine::lanes::TABLE_LANES;
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Dim, Op, Position, Type};
 
 /// A holder is reshaped as a whole only if it has at most this many lanes for each that is needed.

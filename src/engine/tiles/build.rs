@@ -9,7 +9,7 @@ use super::network::{Networks, sources};
 use super::plan::{Pack, Plan, Register, Slot, parts};
 use super::web::{Source, User};
 use crate::engine::lanes::{Lane, LaneStore, Lanes};
-use crate::engine::target::{Pick, Picks, filled};
+use crate::engine::targets::{Pick, Picks, filled};
 use crate::ir::{Bits, Combiner, Constant, Flags, Function, Lanewise, Op, Position, Type};
 use crate::ops::static_position;
 

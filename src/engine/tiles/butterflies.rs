@@ -1,6 +1,6 @@
 //! Pairs of instructions that together rearrange all lanes of two registers. A transpose is a few layers of them.
 
-use crate::engine::target::{Cost, Pick, Picks, Table, filled};
+use crate::engine::targets::{Cost, Pick, Picks, Table, filled};
 
 pub struct Butterfly {
     pub masks: [Picks; 2],

@@ -13,7 +13,7 @@ use super::web::Web;
 use super::{Context, is_splat};
 use crate::engine::heads::Heads;
 use crate::engine::lanes::LaneStore;
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 use crate::ir::{Op, OpId, Value};
 
 /// New code for a web.

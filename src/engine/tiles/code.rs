@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::homes::row_of;
 use crate::engine::heads::{Head, Heads};
-use crate::engine::target::Prices;
+use crate::engine::targets::Prices;
 use crate::ir::{Ints, Op, OpId, Position, Type, Value};
 
 pub type NodeId = u32;

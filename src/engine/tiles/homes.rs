@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::web::{Computation, Source, Web};
 use crate::engine::heads::Heads;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes};
-use crate::engine::target::Table;
+use crate::engine::targets::Table;
 use crate::ir::{Op, Order, Type, TypeKind};
 
 /// The lanes of a source that share a register.

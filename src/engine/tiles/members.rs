@@ -10,7 +10,7 @@ use crate::engine::flow::{Addresses, is_plain_access};
 use crate::engine::heads::{Head, Heads, no_result};
 use crate::engine::islands::{is_literal, is_open};
 use crate::engine::partition::Partition;
-use crate::engine::target::{Prices, fits};
+use crate::engine::targets::{Prices, fits};
 use crate::ir::{Access, Combiner, Effect, Function, Ir, Op, OpId, Order, Type, Value};
 
 /// Ops of one block that share values, or touch neighbouring cells.

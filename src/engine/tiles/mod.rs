@@ -29,7 +29,7 @@ use super::flow::{Addresses, Editor};
 use super::islands::Touched;
 use super::options::{Options, REGISTERS};
 use super::program::loop_weight;
-use super::target::{Prices, Table};
+use super::targets::{Prices, Table};
 use crate::ir::{Ir, OpId, Order};
 
 pub use network::Networks;

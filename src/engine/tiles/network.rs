@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::butterflies::Butterfly;
-use crate::engine::target::{Cost, Pick, Picks, Table, filled, is_in_place};
+use crate::engine::targets::{Cost, Pick, Picks, Table, filled, is_in_place};
 
 /// A search tries this many ways for each register that is wanted, and then takes the first that works.
 const TRIES_PER_REGISTER: usize = 12;

@@ -8,7 +8,7 @@ use super::homes::{Chunk, Homes, row_of};
 use super::web::{Computation, Source, User};
 use crate::engine::heads::Heads;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes};
-use crate::engine::target::{Cost, Table};
+use crate::engine::targets::{Cost, Table};
 use crate::ir::Op;
 
 /// A plan is given up when it computes this many times the lanes that the web does.

@@ -8,7 +8,7 @@ use super::members::{Members, lane_operands};
 use super::spills::Spills;
 use super::{Context, is_splat};
 use crate::engine::heads::Heads;
-use crate::engine::target::{Cost, Table};
+use crate::engine::targets::{Cost, Table};
 use crate::ir::{Access, Op, OpId, Type, Value};
 
 /// A real gain is more than one part in so many.

@@ -1,6 +1,6 @@
 //! What it costs that straight code does not fit the registers.
 
-use crate::engine::target::{Cost, Table};
+use crate::engine::targets::{Cost, Table};
 
 /// Follows the registers through some code. The value that has been idle longest makes room.
 pub struct Spills<'a> {

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::butterflies::Butterfly;
 use super::network::{Network, Search, renumbered, sources};
-use crate::engine::target::{Cost, Pick, Picks, filled, is_in_place};
+use crate::engine::targets::{Cost, Pick, Picks, filled, is_in_place};
 
 /// Each member by itself is tried if the family has at most this many sources, or if nothing else works.
 const FEW_SOURCES: usize = 7;

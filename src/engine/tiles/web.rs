@@ -9,7 +9,7 @@ use super::runs::Run;
 use crate::engine::heads::{Head, Heads};
 use crate::engine::islands::is_literal;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes, lanes_of};
-use crate::engine::target::Prices;
+use crate::engine::targets::Prices;
 use crate::ir::{Ir, Op, OpId, Order, Type, Value};
 
 /// A web may list this many lanes for each of its ops, which keeps the time linear.

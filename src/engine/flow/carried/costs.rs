@@ -8,7 +8,7 @@ use crate::engine::heads::price_of;
 use crate::engine::islands::{is_literal, is_open};
 use crate::engine::partition::Partition;
 use crate::engine::program::loop_weight;
-use crate::engine::target::{Cost, Target};
+use crate::engine::targets::{Cost, Target};
 use crate::ir::{BlockId, Ir, OpId, Order, Value};
 
 pub struct Components {

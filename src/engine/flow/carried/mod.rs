@@ -26,7 +26,7 @@ use crate::engine::extract::Log;
 use crate::engine::islands::Touched;
 use crate::engine::options::{CARRIED_LAYOUT, Options};
 use crate::engine::rounds;
-use crate::engine::target::{Cost, Prices};
+use crate::engine::targets::{Cost, Prices};
 use crate::engine::tiles;
 use crate::ir::{Ir, OpId, Order};
 

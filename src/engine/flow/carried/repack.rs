@@ -7,7 +7,7 @@ use crate::engine::flow::editor::{Editor, Place};
 use crate::engine::flow::junctions::{Junction, Junctions, Slot};
 use crate::engine::heads::Heads;
 use crate::engine::recipes::{Budget, Goal, Part, Pick, RecipeBook, Step};
-use crate::engine::target::{Cost, Prices};
+use crate::engine::targets::{Cost, Prices};
 use crate::ir::{Op, OpId, Type, Value};
 
 pub struct Repacking {

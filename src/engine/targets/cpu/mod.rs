@@ -43,7 +43,7 @@ macro_rules! built_in {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         pub fn $name() -> Self {
-            const TABLE: &str = include_str!(concat!("../../../../targets/", stringify!($name), ".toml"));
+            const TABLE: &str = include_str!(concat!("../../../../cpus/", stringify!($name), ".toml"));
             static CPU: LazyLock<Cpu> = LazyLock::new(|| Cpu::parse(TABLE).expect("a test reads each table"));
             CPU.clone()
         }

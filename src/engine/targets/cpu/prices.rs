@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::MAX_LANES;
 use super::pattern::{Pick, Picks, filled};
 use super::table::{INSTRUCTION, Table};
-use crate::engine::target::{Cost, Generic, Target};
+use crate::engine::targets::{Cost, Generic, Target};
 use crate::ir::{Combiner, Op, Type, TypeKind};
 use crate::ops::{self, LaneMap};
 

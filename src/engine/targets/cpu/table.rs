@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::pattern::{Pattern, Rule};
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 
 /// The price of a cost of 1. What is less than a hundredth of that only breaks ties.
 pub const INSTRUCTION: Cost = Cost::percent(10_000);

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use smallvec::SmallVec;
 
-use crate::engine::target::Cost;
+use crate::engine::targets::Cost;
 
 /// A pattern has at most this many lanes, so that its choices for one of them fit a word.
 pub const MAX_PATTERN_LANES: usize = 64;
