@@ -59,6 +59,17 @@ def test_options_take_python_values() -> None:
     assert loops == [0, 0, 1, 1]
 
 
+def test_a_table_is_read_anew_for_each_call(tmp_path: Path) -> None:
+    table = tmp_path / "cpu.toml"
+    costs = "".join(f"{name} = 1\n" for name in ("load", "store", "arithmetic", "insert", "extract"))
+    swap = '{ name = "swap", lane = 32, picks = "a1 a0", cost = 1 }'
+    table.write_text(f"registers = 8\nbits = 64\n{costs}patterns = [{swap}]")
+    assert lanefold.canonicalize(SWAP, cpu_table=table) == SWAPPED
+    table.write_text("registers = none")
+    with pytest.raises(ValueError, match="line 1, column 13"):
+        lanefold.canonicalize(SWAP, cpu_table=table)
+
+
 def test_the_typed_options_are_those_of_the_library() -> None:
     assert {name.replace("_", "-") for name in lanefold.Options.__annotations__} == {
         *_native.OPTIONS,

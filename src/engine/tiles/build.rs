@@ -32,14 +32,10 @@ pub fn build(
         used: used_lanes(plan),
         registers: vec![None; plan.registers.len()],
         routed: vec![None; plan.wants.len()],
-        families: FxHashMap::default(),
+        families: Vec::new(),
+        family_of: Vec::new(),
     };
-    for want in 0..plan.wants.len() {
-        let sources = builder.sources(want);
-        if sources.len() > 1 {
-            builder.families.entry(sources).or_default().push(want);
-        }
-    }
+    builder.find_families();
     for pack in &plan.packs {
         builder.coder.like = pack.model.op;
         builder.registers[pack.register as usize] = Some((builder.pack(pack)?, 0));
@@ -89,10 +85,28 @@ struct Builder<'b, 'a> {
     registers: Vec<Option<(NodeId, u16)>>,
     /// By want: a vector with the lanes that it takes from vectors.
     routed: Vec<Option<NodeId>>,
-    families: FxHashMap<Sources, Vec<usize>>,
+    families: Vec<SmallVec<[usize; 2]>>,
+    /// By want.
+    family_of: Vec<usize>,
 }
 
 impl Builder<'_, '_> {
+    /// A transpose gives as many registers as one has lanes. Larger families are split, which keeps the search linear.
+    fn find_families(&mut self) {
+        let mut open = FxHashMap::<Sources, usize>::default();
+        for (want, &lanes) in self.plan.wants.keys().enumerate() {
+            let (sources, most) = (self.sources(want), self.homes.table.lanes(self.store.ty(lanes)));
+            let family = open.get(&sources).copied().filter(|&family| self.families[family].len() < most);
+            let family = family.unwrap_or_else(|| {
+                open.extend((sources.len() > 1).then_some((sources, self.families.len())));
+                self.families.push(SmallVec::new());
+                self.families.len() - 1
+            });
+            self.families[family].push(want);
+            self.family_of.push(family);
+        }
+    }
+
     fn is_vector(&self, register: u32) -> bool {
         match self.plan.registers[register as usize] {
             Register::Held(Chunk { source: lanes, .. })
@@ -318,7 +332,7 @@ impl Builder<'_, '_> {
         if registers.is_empty() {
             return Some(());
         }
-        let members = self.families.remove(&registers).unwrap_or_else(|| vec![want]);
+        let members = std::mem::take(&mut self.families[self.family_of[want]]);
         // Numbered as the first member meets them, the sources of equal families are in one order.
         let mut order = Sources::new();
         for &(register, _) in self.plan.wants[members[0]].iter().flatten() {
