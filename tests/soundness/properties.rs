@@ -1,7 +1,7 @@
 //! What holds of every generated program.
 
 use lanefold::soundness::{Fuzzer, Program, Verdict};
-use lanefold::{Canonicalizer, Function, Module};
+use lanefold::{Function, Module};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
