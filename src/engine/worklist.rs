@@ -71,6 +71,7 @@ fn make_pass(
 ) -> Result<Vec<InstanceId>, Bug> {
     let graph = &mut *extractor.graph;
     if graph.node_count() + 8 * island.len() > SHARED_NODES
+        || graph.has_constant_ops
         || graph.data_layout != layout
         || extractor.options.pictures
     {

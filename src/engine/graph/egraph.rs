@@ -20,6 +20,8 @@ pub struct Graph {
     pub(super) rewriting: Id,
     /// Whether two classes that both have users were merged since the last rebuild.
     needs_rebuild: bool,
+    /// Whether it has an op on literals alone. A later pass could meet that, unlike any op on a source.
+    pub has_constant_ops: bool,
     pub data_layout: DataLayout,
     /// Whether rules may read constants of more lanes than are cheap to list.
     pub reads_wide_constants: bool,
@@ -67,6 +69,7 @@ impl Default for Graph {
             firings: Vec::new(),
             rewriting: Id::from(0),
             needs_rebuild: false,
+            has_constant_ops: false,
             data_layout: DataLayout::DEFAULT,
             reads_wide_constants: true,
         }
@@ -80,7 +83,7 @@ impl Graph {
         analysis.members.clear();
         self.egraph = EGraph::new(analysis);
         self.firings.clear();
-        (self.generation, self.needs_rebuild) = (self.generation + 1, false);
+        (self.generation, self.needs_rebuild, self.has_constant_ops) = (self.generation + 1, false, false);
     }
 
     /// Lets the rules see each node again, as its operands may have gained members since.
@@ -100,6 +103,7 @@ impl Graph {
                 args.swap(0, 1);
             }
         }
+        self.has_constant_ops |= !args.is_empty() && args.iter().all(|&arg| self.facts(arg).is_literal);
         self.egraph.analysis.composed = lanes;
         self.egraph.add_uncanonical(Node { head, tag, args })
     }

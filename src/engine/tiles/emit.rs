@@ -72,7 +72,7 @@ impl Emitter<'_, '_> {
         let (base, cell) = (self.operands(anchor)?[0], run.start + i64::from(first));
         let mut indices = row.indices.clone();
         indices.last_mut()?.1 += cell - row.start;
-        if row.is_level_with(run.row_at(first + len - 1)) {
+        if run.is_level(first, len) {
             let indices = indices
                 .iter()
                 .enumerate()

@@ -7,7 +7,7 @@ use super::web::{Computation, Source, Web};
 use crate::engine::heads::Heads;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes};
 use crate::engine::targets::Table;
-use crate::ir::{Op, Order, Type, TypeKind};
+use crate::ir::{Dim, Op, Order, Type, TypeKind};
 
 /// The lanes of a source that share a register.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -167,5 +167,5 @@ impl<'a> Homes<'a> {
 
 /// The 1-D vector of so many elements of `ty`.
 pub fn row_of(ty: Type, lanes: usize) -> Type {
-    ty.with_dims(&[crate::ir::Dim::fixed(lanes as u64)])
+    ty.with_dims(&[Dim::fixed(lanes as u64)])
 }

@@ -11,7 +11,8 @@ use crate::engine::heads::{Head, Heads, no_result};
 use crate::engine::islands::{is_literal, is_open};
 use crate::engine::partition::Partition;
 use crate::engine::targets::{Prices, fits};
-use crate::ir::{Access, Combiner, Effect, Function, Ir, Op, OpId, Order, Type, Value};
+use crate::ir::{Access, Bits, Combiner, Constant, Effect, Function, Ir, Op, OpId, Order, Type, Value};
+use crate::ops::flattened;
 
 /// Ops of one block that share values, or touch neighbouring cells.
 pub struct Members {
@@ -87,10 +88,18 @@ pub fn webs(
         [Op::Load(Access::default()), Op::Store(Access::default()), Op::Lanewise(Function::AddI.into())]
             .into_iter()
             .all(allows)
-            && allows(Op::Constant(crate::ir::Constant::Splat(0u64.into())));
+            && allows(Op::Constant(Constant::Splat(Bits::ZERO)));
     let (mut members, mut groups) = (Vec::new(), Groups::default());
     for &op in ops {
-        let types = (is_open(&ir[op], order) && !ir[op].annotated).then(|| types(ir, op)).flatten();
+        // In a graph region, the order of the ops says nothing of memory, and an op may use a later value.
+        let is_in_order = ir[ir[ir[op].block].region].traits.ordered
+            || ir.effect(op) == Effect::Pure
+                && ir[op]
+                    .operands
+                    .iter()
+                    .all(|&it| order.dominates(order.definition(ir, it), order.site(op)));
+        let types =
+            (is_open(&ir[op], order) && !ir[op].annotated && is_in_order).then(|| types(ir, op)).flatten();
         let head = types.map(|(operands, result)| heads.intern(&ir[op].op, &operands, result, prices));
         let mut head = head.filter(|&it| heads[it].is_defined && heads[it].has_map == ir[op].op.is_move());
         if ir.effect(op) != Effect::Pure || !ir[op].regions.is_empty() {
@@ -110,7 +119,7 @@ pub fn webs(
         return Vec::new();
     }
     let flattens = allows(Op::Flatten) && allows(Op::Lanewise(Function::MulI.into()));
-    let has_flat_view = |base: Value| flattens && ir[base].ty.and_then(crate::ops::flattened).is_some();
+    let has_flat_view = |base: Value| flattens && ir[base].ty.and_then(flattened).is_some();
     connect((ir, order), &members, groups.runs(order, has_flat_view))
 }
 

@@ -72,9 +72,9 @@ pub fn cut(
     for &op in &order.ops {
         ir[op].operands.iter().for_each(|value| uses[value.index()] += 1);
         addresses.visit(ir, op);
-        let block = &ir[ir[op].block];
+
         // Outer blocks come first, so that what they define is there for what goes before a loop.
-        blocks.extend((block.ops[0] == op && ir[block.region].traits.ordered).then_some(ir[op].block));
+        blocks.extend((ir[ir[op].block].ops[0] == op).then_some(ir[op].block));
     }
     memory.lend_all(|graph, _, networks| {
         let (heads, store) = graph.tables_mut();

@@ -9,7 +9,7 @@ use super::web::{Computation, Source, User};
 use crate::engine::heads::Heads;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes};
 use crate::engine::targets::{Cost, Table};
-use crate::ir::Op;
+use crate::ir::{Op, Type};
 
 /// A plan is given up when it computes this many times the lanes that the web does.
 const MAX_GROWTH: usize = 3;
@@ -177,7 +177,7 @@ struct Planner<'p, 'a> {
 }
 
 impl<'a> Planner<'_, 'a> {
-    fn want(&mut self, ty: crate::ir::Type, lanes: &[Lane]) -> Lanes {
+    fn want(&mut self, ty: Type, lanes: &[Lane]) -> Lanes {
         let want = self.store.listed(ty, lanes);
         self.plan.wants.entry(want).or_default();
         want

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use crate::engine::flow::{Address, Indices, Located};
 use crate::ir::{Effect, Ir, OpId, Order, Type, Value};
+use crate::ops::coordinates;
 
 /// So many groups of stores are told apart, which keeps the time linear.
 const REMEMBERED: usize = 16;
@@ -181,7 +182,7 @@ fn rows(op: OpId, located: &Located, ty: Type) -> impl Iterator<Item = Row> {
     let width = shape.last().copied().unwrap_or(1);
     (0..ty.sample_lanes().unwrap_or(0)).step_by(width as usize).map(move |lane| {
         let (mut start, mut indices) = (located.start, located.indices.clone());
-        for (axis, &at) in (first_axis..).zip(&crate::ops::coordinates(lane, shape)) {
+        for (axis, &at) in (first_axis..).zip(&coordinates(lane, shape)) {
             start += located.steps[axis] * i64::from(at);
             indices[axis].1 += i64::from(at);
         }
@@ -199,7 +200,7 @@ fn rows(op: OpId, located: &Located, ty: Type) -> impl Iterator<Item = Row> {
 
 impl Row {
     /// Whether the two lie in one innermost row of their memref.
-    pub fn is_level_with(&self, other: &Row) -> bool {
+    fn is_level_with(&self, other: &Row) -> bool {
         self.indices.split_last().map(|it| it.1) == other.indices.split_last().map(|it| it.1)
     }
 }
@@ -211,6 +212,14 @@ impl Run {
 
     pub fn first_op(&self) -> OpId {
         self.rows[self.first].op
+    }
+
+    /// Whether `len` cells from `first` on were all accessed through one innermost row of the memref.
+    pub fn is_level(&self, first: u32, len: u32) -> bool {
+        let (row, start) = (self.row_at(first), self.start + i64::from(first));
+        let later = &self.rows[self.rows.partition_point(|row| row.start <= start)..];
+        later.iter().take_while(|it| it.start < start + i64::from(len)).all(|it| it.is_level_with(row))
+            && self.row_at(first + len - 1).is_level_with(row)
     }
 
     /// A row that holds the cell with this number.

@@ -1,11 +1,11 @@
 //! What a web computes, lane by lane, with none of its moves.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::members::{Members, lane_operands};
-use super::runs::Run;
+use super::runs::{Row, Run};
 use crate::engine::heads::{Head, Heads};
 use crate::engine::islands::is_literal;
 use crate::engine::lanes::{Lane, LaneList, LaneStore, Lanes, lanes_of};
@@ -110,7 +110,7 @@ struct Known {
     lanes: Lanes,
     /// By members.
     uses: u32,
-    /// Bounds on those of the computations behind its lanes.
+    /// The time from which all that it needs is there.
     ready: u32,
 }
 
@@ -141,7 +141,7 @@ impl Reader<'_, '_> {
 
     /// Gives each load the cells of its runs as its lanes.
     fn load(&mut self, runs: &[Run]) -> Option<()> {
-        let mut loaded = indexmap::IndexMap::<Value, (LaneList, u32), FxBuildHasher>::default();
+        let mut loaded = IndexMap::<Value, (LaneList, u32), FxBuildHasher>::default();
         for (number, run) in (0..).zip(runs) {
             let first = run.first_op();
             let accessed = self.ir[first].results.get(0).unwrap_or(self.ir[first].operands[0]);
@@ -238,7 +238,7 @@ impl Reader<'_, '_> {
                 .max_by_key(|&op| self.order.site(op));
             for (run, before) in group.iter().filter_map(|run| Some((run, last?))) {
                 if run.is_stored {
-                    let stored = |row: &super::runs::Row| self.values[&self.ir[row.op].operands[0]].lanes;
+                    let stored = |row: &Row| self.values[&self.ir[row.op].operands[0]].lanes;
                     let mut list = LaneList::new();
                     for row in &run.rows {
                         let (lanes, count) = (stored(row), (row.end - row.start) as u32);
