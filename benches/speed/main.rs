@@ -72,6 +72,7 @@ fn main() {
             "generic",
             "llvm",
             "spirv",
+            "avx2",
             "single-fold",
             "unroll",
             "verify",
@@ -133,8 +134,15 @@ fn interfaces((name, size, maker): (&str, usize, Maker)) {
     let file = write(name, size, maker);
     let (text, folded) = (std::fs::read_to_string(&file).expect("the workload"), format!("{file}.out"));
     output(&[LANEFOLD, &file, "-o", &folded]).expect("a valid workload");
-    let options =
-        ["--target=generic", "--target=llvm", "--target=spirv", "--single-fold", "--unroll", "verify"];
+    let options = [
+        "--target=generic",
+        "--target=llvm",
+        "--target=spirv",
+        "--target=avx2",
+        "--single-fold",
+        "--unroll",
+        "verify",
+    ];
     let mut cells: Vec<String> =
         options.iter().map(|option| ms(process_seconds([&[LANEFOLD, option, &file]])[0])).collect();
     // Its exit status is a verdict, and "unknown" takes time too.
