@@ -54,8 +54,7 @@ public:
 
   /// An op of any other dialect is made only where the input has one.
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, memref::MemRefDialect, ub::UBDialect,
-                    vector::VectorDialect>();
+    registry.insert<arith::ArithDialect, memref::MemRefDialect, ub::UBDialect, vector::VectorDialect>();
   }
 
   LogicalResult initializeOptions(StringRef text,
