@@ -69,9 +69,13 @@ fn make_pass(
     layout: DataLayout,
     is_first: bool,
 ) -> Result<Vec<InstanceId>, Bug> {
+    // A step or a constant mask would meet the equal literal of an earlier island.
+    let has_leaf =
+        island.iter().any(|&id| extractor.program.arity(id) == 0 && !extractor.program[id].is_literal);
     let graph = &mut *extractor.graph;
     if graph.node_count() + 8 * island.len() > SHARED_NODES
         || graph.has_constant_ops
+        || has_leaf
         || graph.data_layout != layout
         || extractor.options.pictures
     {

@@ -346,8 +346,9 @@ impl<'a> Extractor<'a> {
     pub fn push(&mut self, head: Head, tag: u32, args: &[InstanceId], at: InstanceId) -> InstanceId {
         let (program, data) = (&mut self.program, &self.graph.heads()[head]);
         let mut place = program[at].place;
-        if self.options.hoists && data.effect == Effect::Pure && !data.can_trap() && !program[at].is_annotated
-        {
+        // An access to a tensor may be out of bounds just where the loop does not run.
+        let is_safe = !data.can_trap() && data.operands.iter().all(|ty| ty.memory().is_none());
+        if self.options.hoists && data.effect == Effect::Pure && is_safe && !program[at].is_annotated {
             place = place.hoisted(args.iter().map(|&arg| program[arg].place), program.order);
         }
         program.push(Instance::new(Kind::New, (head, data), tag, place, program[at].op), args)

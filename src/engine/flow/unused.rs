@@ -12,7 +12,9 @@ use crate::ops::{self, Meaning};
 pub fn remove(editor: &mut Editor, order: &Order, junctions: &Junctions) {
     let ir = &*editor.ir;
     // Each island removes its own dead ops.
-    if !editor.options.allows(UNUSED_VALUE) || order.ops.iter().all(|&op| ir[op].role == Role::Unknown) {
+    if !editor.options.allows(UNUSED_VALUE)
+        || order.ops.iter().all(|&op| ir[op].role == Role::Unknown && *ir[op].op != Op::LoadElement)
+    {
         return;
     }
     let (ops, values) = (vec![false; ir.ops.len()], vec![false; ir.values.len()]);

@@ -103,7 +103,8 @@ impl Graph {
                 args.swap(0, 1);
             }
         }
-        self.has_constant_ops |= !args.is_empty() && args.iter().all(|&arg| self.facts(arg).is_literal);
+        let is_leaf = matches!(self.heads()[head].op, Op::Opaque | Op::Constant(_) | Op::Poison);
+        self.has_constant_ops |= !is_leaf && args.iter().all(|&arg| self.facts(arg).is_literal);
         self.egraph.analysis.composed = lanes;
         self.egraph.add_uncanonical(Node { head, tag, args })
     }
