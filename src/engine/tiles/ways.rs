@@ -167,11 +167,11 @@ impl Search<'_> {
         let all = || family.iter().flat_map(|picks| filled(picks));
         let crosses = all().any(|(at, pick)| at / block != usize::from(pick.at) / block);
         let moves_within = all().any(|(at, pick)| at % block != usize::from(pick.at) % block);
+        if !crosses || !moves_within {
+            return None;
+        }
         let start = |pick: Pick| Pick { at: pick.at - pick.at % block as u16, ..pick };
-        let mut needed = vec![
-            SmallVec::<[Pick; 8]>::new();
-            if crosses && moves_within { lanes / block } else { return None }
-        ];
+        let mut needed = vec![SmallVec::<[Pick; 8]>::new(); lanes / block];
         all().for_each(|(at, pick)| needed[at / block].push(start(pick)));
         for (number, blocks) in needed.iter_mut().enumerate() {
             // With one source, a block that is in place can stay.
@@ -202,8 +202,7 @@ impl Search<'_> {
     fn place_first(&mut self, network: &mut Network, family: &[Picks]) -> Results {
         let mut placed = vec![Picks::from_elem(Pick::HOLE, family[0].len()); network.sources];
         for (at, pick) in family.iter().flat_map(|picks| filled(picks)) {
-            let held = std::mem::replace(&mut placed[usize::from(pick.source)][at], pick);
-            (held == Pick::HOLE || held == pick).then_some(())?;
+            claim(&mut placed[usize::from(pick.source)][at], pick)?;
         }
         (!placed.iter().all(|it| is_in_place(it))).then_some(())?;
         let made = self.extend(network, &placed)?;
@@ -294,12 +293,17 @@ impl Search<'_> {
     }
 }
 
+/// Gives `lane` to `pick`; `None` if another has it.
+fn claim(lane: &mut Pick, pick: Pick) -> Option<()> {
+    let held = std::mem::replace(lane, pick);
+    (held == Pick::HOLE || held == pick).then_some(())
+}
+
 /// The lanes of `picks`, each where it is in its source, if no two are at one place and some have to move.
 fn unmoved(picks: &Picks) -> Option<Picks> {
     let mut holder = Picks::from_elem(Pick::HOLE, picks.len());
     for (_, pick) in filled(picks) {
-        let held = std::mem::replace(&mut holder[usize::from(pick.at)], pick);
-        (held == Pick::HOLE || held == pick).then_some(())?;
+        claim(&mut holder[usize::from(pick.at)], pick)?;
     }
     (holder != *picks).then_some(holder)
 }

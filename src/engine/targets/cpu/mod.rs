@@ -110,15 +110,21 @@ impl Target for Cpu {
     }
 }
 
+/// An `index`, or an element of unknown width, counts as a word.
+fn element_bits(ty: Type) -> u32 {
+    match *ty.element().kind() {
+        TypeKind::Int(bits, _) => bits,
+        TypeKind::Float(format) => format.width(),
+        _ => u64::BITS,
+    }
+}
+
 /// Whether the lanes of `ty` lie in registers in a way that is known, and are few enough to list.
 pub fn fits(ty: Type) -> bool {
-    let bits = match *ty.element().kind() {
-        TypeKind::Int(bits, Signedness::Signless) => bits,
-        TypeKind::Float(format) => format.width(),
-        TypeKind::Index => u64::BITS,
-        _ => return false,
-    };
-    matches!(bits, 1 | 8 | 16 | 32 | 64)
+    matches!(
+        ty.element().kind(),
+        TypeKind::Int(_, Signedness::Signless) | TypeKind::Float(_) | TypeKind::Index
+    ) && matches!(element_bits(ty), 1 | 8 | 16 | 32 | 64)
         && !ty.is_scalable()
         && ty.is_vector() == (ty.rank() > 0)
         && ty.sample_lanes().is_some_and(|lanes| lanes <= MAX_LANES)
@@ -136,12 +142,7 @@ impl Table {
 
     /// The bits that an element of `ty` takes in a register.
     pub fn lane_bits(&self, ty: Type) -> u32 {
-        let bits = match *ty.element().kind() {
-            TypeKind::Int(bits, _) => bits,
-            TypeKind::Float(format) => format.width(),
-            _ => u64::BITS,
-        };
-        bits.clamp(u8::BITS, self.bits).next_power_of_two()
+        element_bits(ty).clamp(u8::BITS, self.bits).next_power_of_two()
     }
 
     /// How many elements of `ty` a register holds.
