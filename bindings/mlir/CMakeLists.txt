@@ -49,7 +49,7 @@ target_include_directories(LanefoldFlags SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} $
 target_include_directories(LanefoldFlags INTERFACE include ../c/include)
 
 # As one translation unit, since MLIR's headers take most of the time.
-add_library(LanefoldPass STATIC lib/Apply.cpp lib/Describe.cpp lib/Pass.cpp lib/Tables.cpp)
+add_library(LanefoldPass STATIC lib/Apply.cpp lib/Describe.cpp lib/Parts.cpp lib/Pass.cpp lib/Tables.cpp)
 set_target_properties(LanefoldPass PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON)
 target_include_directories(LanefoldPass INTERFACE include)
 target_include_directories(LanefoldPass SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})

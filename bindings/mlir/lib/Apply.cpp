@@ -9,22 +9,7 @@ namespace {
 
 class Editor {
 public:
-  Editor(Tables &tables, Handles &handles, Location at) : tables(tables), handles(handles), at(at) {}
-
-  /// Does all of an edit that can fail.
-  LogicalResult prepare(const LanefoldEdit &edit) {
-    switch (edit.tag) {
-    case LanefoldEdit_AddOp:
-      return success(tables.getKind(edit.add_op.kind, at) &&
-                     hasTypes({edit.add_op.results, edit.add_op.result_count}));
-    case LanefoldEdit_AddBlock:
-      return success(hasTypes({edit.add_block.arguments, edit.add_block.argument_count}));
-    case LanefoldEdit_AddArgument:
-      return success(hasTypes(edit.add_argument.ty));
-    default:
-      return success();
-    }
-  }
+  Editor(const Tables &tables, Handles &handles, Location at) : tables(tables), handles(handles), at(at) {}
 
   void make(const LanefoldEdit &edit) {
     switch (edit.tag) {
@@ -57,18 +42,14 @@ public:
   }
 
 private:
-  bool hasTypes(ArrayRef<LanefoldType> types) {
-    return llvm::all_of(types, [&](LanefoldType type) { return bool(tables.getType(type, at)); });
-  }
-
   void addOp(const LanefoldEdit_AddOp_Body &edit) {
-    const Kind &kind = *tables.getKind(edit.kind, at);
+    const Kind &kind = tables.getKind(edit.kind);
     SmallVector<Value> operands;
     for (LanefoldValue operand : llvm::ArrayRef(edit.operands, edit.operand_count))
       operands.push_back(getValue(operand));
     SmallVector<Type> results;
     for (LanefoldType result : llvm::ArrayRef(edit.results, edit.result_count))
-      results.push_back(tables.getType(result, at));
+      results.push_back(tables.getType(result));
     SmallVector<Block *> successors;
     for (LanefoldBlock successor : llvm::ArrayRef(edit.successors, edit.successor_count))
       successors.push_back(handles.blocks[successor]);
@@ -87,7 +68,7 @@ private:
   }
 
   void addArgument(Block &block, LanefoldType type, LanefoldValue like) {
-    handles.values.push_back(block.addArgument(tables.getType(type, at), handles.values[like].getLoc()));
+    handles.values.push_back(block.addArgument(tables.getType(type), handles.values[like].getLoc()));
   }
 
   void insert(Operation *op, LanefoldBlock into, LanefoldOp after) {
@@ -111,7 +92,7 @@ private:
     return placeholders.getArgument(0);
   }
 
-  Tables &tables;
+  const Tables &tables;
   Handles &handles;
   Location at;
   /// Holds the value that stands in for an operand until that has been made.
@@ -120,14 +101,29 @@ private:
 
 } // namespace
 
-LogicalResult apply(llvm::ArrayRef<LanefoldEdit> edits, Tables &tables, Handles &handles, Location at) {
+LogicalResult prepare(ArrayRef<LanefoldEdit> edits, Tables &tables, Location at) {
+  auto hasTypes = [&](ArrayRef<LanefoldType> types) {
+    return llvm::all_of(types, [&](LanefoldType type) { return succeeded(tables.parseType(type, at)); });
+  };
+  return success(llvm::all_of(edits, [&](const LanefoldEdit &edit) {
+    switch (edit.tag) {
+    case LanefoldEdit_AddOp:
+      return succeeded(tables.parseKind(edit.add_op.kind, at)) &&
+             hasTypes({edit.add_op.results, edit.add_op.result_count});
+    case LanefoldEdit_AddBlock:
+      return hasTypes({edit.add_block.arguments, edit.add_block.argument_count});
+    case LanefoldEdit_AddArgument:
+      return hasTypes(edit.add_argument.ty);
+    default:
+      return true;
+    }
+  }));
+}
+
+void apply(ArrayRef<LanefoldEdit> edits, const Tables &tables, Handles &handles, Location at) {
   Editor editor(tables, handles, at);
   for (const LanefoldEdit &edit : edits)
-    if (failed(editor.prepare(edit)))
-      return failure();
-  for (const LanefoldEdit &edit : edits)
     editor.make(edit);
-  return success();
 }
 
 } // namespace lanefold

@@ -7,9 +7,11 @@
 
 namespace lanefold {
 
-/// Makes all of the edits, or fails and makes none.
-mlir::LogicalResult apply(llvm::ArrayRef<LanefoldEdit> edits, Tables &tables, Handles &handles,
-                          mlir::Location at);
+/// Does all of the edits that can fail, which changes no IR.
+mlir::LogicalResult prepare(llvm::ArrayRef<LanefoldEdit> edits, Tables &tables, mlir::Location at);
+
+/// Makes edits that have been prepared with these `tables`.
+void apply(llvm::ArrayRef<LanefoldEdit> edits, const Tables &tables, Handles &handles, mlir::Location at);
 
 } // namespace lanefold
 

@@ -15,9 +15,8 @@ public:
   Describer(Tables &tables, Handles &handles)
       : tables(tables), mirror(tables.getMirror()), handles(handles) {}
 
-  LogicalResult addRoot(Operation *root) {
-    size_t count = 0;
-    root->walk([&](Operation *) { ++count; });
+  LogicalResult addRoot(Operation *root, const Part &part) {
+    size_t count = part.opCount;
     values.reserve(count);
     handles.ops.reserve(2 * count);
     handles.values.reserve(2 * count);
@@ -30,23 +29,33 @@ public:
     for (Operation *op = root->getParentOp(); op; op = op->getParentOp())
       if (Tables::mayDeclareLayout(op))
         holders.push_back(op);
+    handles.shellCount = holders.size() + 1;
     LanefoldBlock block = LANEFOLD_TOP_BLOCK;
-    LanefoldOp handle;
-    for (Operation *holder : llvm::reverse(holders)) {
-      LanefoldValue none;
-      if (failed(addShell(holder, block, handle)) ||
-          failed(check(lanefold_mirror_add_region(mirror, handle, LANEFOLD_REGION_ISOLATED),
-                       holder->getLoc())) ||
-          failed(check(lanefold_mirror_add_block(mirror, handle, 0, nullptr, 0, &block, &none),
-                       holder->getLoc())))
+    for (Operation *holder : llvm::reverse(holders))
+      if (failed(enterShell(holder, block)))
         return failure();
-      handles.blocks.push_back(nullptr);
-    }
-    return failure(failed(addShell(root, block, handle)) || failed(addRegions(root, handle)) ||
-                   failed(setAwaitedOperands()));
+    LanefoldOp handle;
+    if (part.members.empty() ? failed(addShell(root, block, handle)) || failed(addRegions(root, handle))
+                             : failed(enterShell(root, block)))
+      return failure();
+    for (Operation *member : part.members)
+      if (failed(addOp(member, block)))
+        return failure();
+    return setAwaitedOperands();
   }
 
 private:
+  /// Adds the shell of `op` to `block`, which then becomes an empty block inside it that no edit will name.
+  LogicalResult enterShell(Operation *op, LanefoldBlock &block) {
+    LanefoldOp handle;
+    LanefoldValue none;
+    handles.blocks.push_back(nullptr);
+    return failure(
+        failed(addShell(op, block, handle)) ||
+        failed(check(lanefold_mirror_add_region(mirror, handle, LANEFOLD_REGION_ISOLATED), op->getLoc())) ||
+        failed(check(lanefold_mirror_add_block(mirror, handle, 0, nullptr, 0, &block, &none), op->getLoc())));
+  }
+
   /// Adds an op without its operands and results, which lie outside the pass's reach.
   LogicalResult addShell(Operation *op, LanefoldBlock block, LanefoldOp &handle) {
     LanefoldKind kind;
@@ -165,8 +174,8 @@ private:
 
 } // namespace
 
-LogicalResult describe(Operation *root, Tables &tables, Handles &handles) {
-  return Describer(tables, handles).addRoot(root);
+LogicalResult describe(Operation *root, const Part &part, Tables &tables, Handles &handles) {
+  return Describer(tables, handles).addRoot(root, part);
 }
 
 } // namespace lanefold

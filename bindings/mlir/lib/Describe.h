@@ -3,6 +3,7 @@
 #ifndef LANEFOLD_DESCRIBE_H
 #define LANEFOLD_DESCRIBE_H
 
+#include "Parts.h"
 #include "Tables.h"
 
 namespace lanefold {
@@ -13,10 +14,12 @@ struct Handles {
   /// The mirror's top block is none of ours.
   std::vector<mlir::Block *> blocks{nullptr};
   std::vector<mlir::Value> values;
+  /// The first ops are the root and those around it, which each part has.
+  size_t shellCount = 0;
 };
 
-/// Adds all that the isolated op `root` holds to the empty mirror of `tables`. It changes no IR.
-mlir::LogicalResult describe(mlir::Operation *root, Tables &tables, Handles &handles);
+/// Adds a `part` of the isolated op `root` to the empty mirror of `tables`. It changes no IR.
+mlir::LogicalResult describe(mlir::Operation *root, const Part &part, Tables &tables, Handles &handles);
 
 } // namespace lanefold
 

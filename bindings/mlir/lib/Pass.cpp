@@ -9,9 +9,12 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Pass/Pass.h"
 
 #include <deque>
+#include <map>
+#include <mutex>
 
 using namespace mlir;
 
@@ -28,6 +31,17 @@ const std::vector<std::pair<std::string, std::string>> &getRules() {
   }();
   return rules;
 }
+
+/// A part, and what the mirror has made of it.
+struct Run {
+  Part part;
+  const Tables *tables = nullptr;
+  Handles handles;
+  OwnedEdits result;
+
+  ArrayRef<LanefoldEdit> getEdits() const { return {result->items, result->count}; }
+  ArrayRef<LanefoldFired> getFired() const { return {result->report.fired, result->report.fired_count}; }
+};
 
 class LanefoldPass : public PassWrapper<LanefoldPass, OperationPass<>> {
 public:
@@ -68,16 +82,13 @@ public:
   LogicalResult initialize(MLIRContext *context) override {
     if (!badOptions.empty())
       return fail(UnknownLoc::get(context)) << StringRef(badOptions).trim();
-    tables.reset();
+    idleTables.clear();
     return check(makeCanonicalizer(), UnknownLoc::get(context));
   }
 
   void runOnOperation() override {
-    if (!tables)
-      tables.emplace(&getContext());
     bool hasFailed = failed(canonicalize(getOperation()));
-    if (hasFailed || tables->isFull())
-      tables.reset();
+    llvm::erase_if(idleTables, [&](const auto &tables) { return hasFailed || tables->isFull(); });
     if (hasFailed)
       signalPassFailure();
   }
@@ -115,36 +126,68 @@ private:
     if (!isolatedFromAbove().mayBeOn(root->getName()))
       return fail(root->getLoc())
              << "it cannot see the traits of ops; build it with the compiler that built MLIR";
-    Handles handles;
-    if (failed(describe(root, *tables, handles)))
+    std::vector<Run> runs;
+    for (Part &part : split(root))
+      runs.emplace_back().part = std::move(part);
+    // No part is edited before all have succeeded.
+    if (failed(failableParallelForEach(&getContext(), runs, [&](Run &run) { return findEdits(root, run); })))
       return failure();
-    LanefoldEdits *result = nullptr;
-    unsigned threads = getContext().getNumThreads();
-    if (LanefoldError *error =
-            lanefold_mirror_run(tables->getMirror(), canonicalizer.get(), threads, &result))
-      return check(error, (error->op == LANEFOLD_NONE ? root : handles.ops[error->op])->getLoc());
-    OwnedEdits edits(result);
-    if (failed(apply({edits->items, edits->count}, *tables, handles, root->getLoc())))
-      return failure();
-    if (edits->count == 0)
+    parallelForEach(&getContext(), runs,
+                    [&](Run &run) { apply(run.getEdits(), *run.tables, run.handles, root->getLoc()); });
+    if (llvm::all_of(runs, [](const Run &run) { return run.getEdits().empty(); }))
       markAllAnalysesPreserved();
-    record(edits->report, root->getLoc());
+    record(runs, root->getLoc());
     return success();
   }
 
-  void record(const LanefoldReport &report, Location at) {
-    llvm::ArrayRef rules(report.fired, report.fired_count);
+  LogicalResult findEdits(Operation *root, Run &run) {
+    std::unique_ptr<Tables> tables = takeTables();
+    run.tables = tables.get();
+    if (failed(describe(root, run.part, *tables, run.handles)))
+      return failure();
+    LanefoldEdits *result = nullptr;
+    unsigned threads = run.part.isLarge() ? getContext().getNumThreads() : 1;
+    if (LanefoldError *error =
+            lanefold_mirror_run(tables->getMirror(), canonicalizer.get(), threads, &result))
+      return check(error, (error->op == LANEFOLD_NONE ? root : run.handles.ops[error->op])->getLoc());
+    run.result.reset(result);
+    if (failed(prepare(run.getEdits(), *tables, root->getLoc())))
+      return failure();
+    std::lock_guard lock(idleTablesMutex);
+    idleTables.push_back(std::move(tables));
+    return success();
+  }
+
+  std::unique_ptr<Tables> takeTables() {
+    std::lock_guard lock(idleTablesMutex);
+    return idleTables.empty() ? std::make_unique<Tables>(&getContext()) : idleTables.pop_back_val();
+  }
+
+  void record(ArrayRef<Run> runs, Location at) {
+    for (const Run &run : runs)
+      for (auto [rule, times] : run.getFired())
+        if (auto statistic = fired.find(unwrap(rule)); statistic != fired.end())
+          statistic->second += times;
+    if (showsStatistics)
+      remarkOn(runs, at);
+  }
+
+  static void remarkOn(ArrayRef<Run> runs, Location at) {
+    auto total = [&](size_t LanefoldReport::*count) {
+      return llvm::sum_of(llvm::map_range(runs, [&](const Run &run) { return run.result->report.*count; }));
+    };
+    size_t repeated = (runs.size() - 1) * runs.front().handles.shellCount;
+    InFlightDiagnostic remark = emitRemark(at);
+    remark << "lanefold: ops " << total(&LanefoldReport::ops_before) - repeated << " -> "
+           << total(&LanefoldReport::ops_after) - repeated << ", moves "
+           << total(&LanefoldReport::moves_before) << " -> " << total(&LanefoldReport::moves_after)
+           << ", budgets reached " << total(&LanefoldReport::budgets_reached);
+    std::map<StringRef, size_t> rules;
+    for (const Run &run : runs)
+      for (auto [rule, times] : run.getFired())
+        rules[unwrap(rule)] += times;
     for (auto [rule, times] : rules)
-      if (auto statistic = fired.find(unwrap(rule)); statistic != fired.end())
-        statistic->second += times;
-    if (!showsStatistics)
-      return;
-    InFlightDiagnostic remark = emitRemark(at)
-                                << "lanefold: ops " << report.ops_before << " -> " << report.ops_after
-                                << ", moves " << report.moves_before << " -> " << report.moves_after
-                                << ", budgets reached " << report.budgets_reached;
-    for (auto [rule, times] : rules)
-      remark << ", " << unwrap(rule) << " " << times;
+      remark << ", " << rule << " " << times;
   }
 
   std::deque<Option<std::string>> options;
@@ -155,7 +198,9 @@ private:
   /// Why the options that it was created with were refused, which only a run can report.
   std::string badOptions;
   std::shared_ptr<LanefoldCanonicalizer> canonicalizer;
-  std::optional<Tables> tables;
+  /// As many as there have been parts at once.
+  SmallVector<std::unique_ptr<Tables>> idleTables;
+  std::mutex idleTablesMutex;
 };
 
 } // namespace

@@ -126,12 +126,12 @@ const Kind *Tables::addNewKind(const Probe &probe, ArrayRef<LanefoldType> result
   return entry.get();
 }
 
-Type Tables::getType(LanefoldType handle, Location at) {
+LogicalResult Tables::parseType(LanefoldType handle, Location at) {
   Type &type = slot(types, handle);
   LanefoldString text;
   if (!type && succeeded(check(lanefold_mirror_type_text(getMirror(), handle, &text), at)))
-    type = parseType(unwrap(text), at.getContext());
-  return type;
+    type = mlir::parseType(unwrap(text), at.getContext());
+  return success(bool(type));
 }
 
 DictionaryAttr Tables::getDictionary(LanefoldDictionary handle, Location at) {
@@ -144,27 +144,25 @@ DictionaryAttr Tables::getDictionary(LanefoldDictionary handle, Location at) {
   return dictionary;
 }
 
-const Kind *Tables::getKind(LanefoldKind handle, Location at) {
+LogicalResult Tables::parseKind(LanefoldKind handle, Location at) {
   std::unique_ptr<Kind> &entry = slot(kinds, handle);
   LanefoldKindInfo info;
   if (entry || failed(check(lanefold_mirror_kind(getMirror(), handle, &info), at)))
-    return entry.get();
+    return success(bool(entry));
   auto name = RegisteredOperationName::lookup(unwrap(info.name), at.getContext());
-  if (!name) {
-    fail(at) << "it would make the op " << unwrap(info.name) << ", which is not registered";
-    return nullptr;
-  }
+  if (!name)
+    return fail(at) << "it would make the op " << unwrap(info.name) << ", which is not registered";
   DictionaryAttr properties = getDictionary(info.properties, at),
                  attributes = getDictionary(info.attributes, at);
   if (!properties || !attributes)
-    return nullptr;
+    return failure();
   auto kind = std::make_unique<Kind>(*name, nullptr, attributes);
   auto refuse = [&] { return fail(at); };
   if (!properties.empty() &&
       failed(name->setOpPropertiesFromAttribute(*name, kind->getProperties(), properties, refuse)))
-    return nullptr;
+    return failure();
   entry = std::move(kind);
-  return entry.get();
+  return success();
 }
 
 } // namespace lanefold

@@ -62,9 +62,13 @@ public:
   /// The kind of this name that has no attributes.
   mlir::LogicalResult addBareKind(mlir::OperationName name, LanefoldKind &handle, mlir::Location at);
 
-  /// Null is a failure. Only the first call for a handle can fail.
-  mlir::Type getType(LanefoldType handle, mlir::Location at);
-  const Kind *getKind(LanefoldKind handle, mlir::Location at);
+  /// Learns a handle that a run may have added.
+  mlir::LogicalResult parseType(LanefoldType handle, mlir::Location at);
+  mlir::LogicalResult parseKind(LanefoldKind handle, mlir::Location at);
+
+  /// Of a handle that has been added or parsed.
+  mlir::Type getType(LanefoldType handle) const { return types[handle]; }
+  const Kind &getKind(LanefoldKind handle) const { return *kinds[handle]; }
 
 private:
   /// An op, to look up its kind by.
