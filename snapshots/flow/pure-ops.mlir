@@ -39,3 +39,12 @@ func.func @llvm() -> (vector<2xi32>, vector<2xi32>, i32) {
   %lane = vector.extract %poison[0] : i32 from vector<2xi32>
   return %known, %unknown, %lane : vector<2xi32>, vector<2xi32>, i32
 }
+
+// The few ops of `arith` and `math` that are not modelled go too.
+func.func @unmodelled(%x: f32, %scale: f8E8M0FNU, %small: f4E2M1FN) {
+  %clamped = math.clampf %x to [%x, %x] : f32
+  %sine, %cosine = math.sincos %x : f32
+  %wide = arith.scaling_extf %small, %scale : f4E2M1FN, f8E8M0FNU to f32
+  %narrow = arith.scaling_truncf %x, %scale : f32, f8E8M0FNU to f4E2M1FN
+  return
+}

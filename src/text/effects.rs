@@ -45,6 +45,8 @@ pub fn role(dialect: &str, name: &str) -> Role {
         | ("" | "builtin", "unrealized_conversion_cast")
         | ("vector", "scan")
         | ("arith", "constant" | "addui_extended" | "mulsi_extended" | "mului_extended")
+        | ("arith", "scaling_extf" | "scaling_truncf")
+        | ("math", "clampf" | "sincos")
         | (
             "index",
             "constant" | "bool.constant" | "casts" | "castu" | "cmp" | "add" | "sub" | "mul" | "sizeof",
