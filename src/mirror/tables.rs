@@ -67,8 +67,8 @@ type Signature = (Types, Types);
 struct Meaning {
     name: &'static str,
     op: Arc<Op>,
-    /// Empty unless its properties depend on it.
-    signature: Signature,
+    /// Only if its properties depend on it, which is rare.
+    signature: Option<Box<Signature>>,
     attributes: Option<DictionaryHandle>,
 }
 
@@ -273,8 +273,7 @@ impl Meaning {
         results: &[Type],
         attributes: Option<DictionaryHandle>,
     ) -> Self {
-        let signature =
-            if ignores_types(&op) { Signature::default() } else { (operands.into(), results.into()) };
+        let signature = (!ignores_types(&op)).then(|| Box::new((operands.into(), results.into())));
         Meaning { name, op, signature, attributes }
     }
 }

@@ -1,7 +1,6 @@
 //! Remembers recipes by type and pattern: unrolled code asks for the same few thousands of times.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -48,11 +47,13 @@ struct Page {
     hash: u64,
     ty: Type,
     is_one_move: bool,
-    holders: Range<usize>,
-    picks: Range<usize>,
-    recipe: Option<Recipe>,
     /// How many of the tiers were searched.
-    tiers: usize,
+    tiers: u8,
+    holder_count: u16,
+    first_holder: u32,
+    /// There is one for each lane of `ty`.
+    first_pick: u32,
+    recipe: Option<Recipe>,
 }
 
 #[derive(Debug, Default)]
@@ -105,19 +106,19 @@ impl RecipeBook {
         let is_same = |&page: &u32| {
             let page = &self.pages[page as usize];
             (page.hash, page.ty, page.is_one_move) == (hash, goal.ty, budget.is_one_move)
-                && self.holders[page.holders.clone()] == *holders
-                && self.picks[page.picks.clone()] == *goal.picks
+                && self.holders[page.first_holder as usize..][..page.holder_count.into()] == *holders
+                && self.picks[page.first_pick as usize..][..goal.picks.len()] == *goal.picks
         };
         let page = self.index.find(hash, is_same).copied().unwrap_or_else(|| {
-            let (holders, picks) = (keep(&mut self.holders, holders), keep(&mut self.picks, goal.picks));
             // One move is found as quickly without a limit.
-            let tiers = if budget.is_one_move { TIERS.len() } else { 0 };
+            let tiers = if budget.is_one_move { TIERS.len() as u8 } else { 0 };
             self.pages.push(Page {
                 hash,
                 ty: goal.ty,
                 is_one_move: budget.is_one_move,
-                holders,
-                picks,
+                holder_count: holders.len() as u16,
+                first_holder: keep(&mut self.holders, holders),
+                first_pick: keep(&mut self.picks, goal.picks),
                 recipe: None,
                 tiers,
             });
@@ -131,9 +132,9 @@ impl RecipeBook {
             budget.is_one_move
                 || limit_of(tier + 1).min(limit_of(tier) + prices.unit) <= budget.limit + slack + slack
         };
-        let needed = 1 + (0..TIERS.len()).take_while(is_needed).count();
+        let needed = 1 + (0..TIERS.len()).take_while(is_needed).count() as u8;
         while self.pages[page].recipe.is_none() && self.pages[page].tiers < needed {
-            let (limit, lanes) = (limit_of(self.pages[page].tiers), goal.picks.len());
+            let (limit, lanes) = (limit_of(self.pages[page].tiers.into()), goal.picks.len());
             if floor < limit {
                 self.pages[page].recipe =
                     search_within(self, Budget { limit, ops: lanes, dense_lanes: lanes, ..budget }).0;
@@ -213,7 +214,7 @@ fn floor(goal: Goal, holders: &[Type], prices: &Prices) -> Cost {
     }
 }
 
-fn keep<T: Copy>(arena: &mut Vec<T>, items: &[T]) -> Range<usize> {
+fn keep<T: Copy>(arena: &mut Vec<T>, items: &[T]) -> u32 {
     arena.extend_from_slice(items);
-    arena.len() - items.len()..arena.len()
+    (arena.len() - items.len()) as u32
 }
