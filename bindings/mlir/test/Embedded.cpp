@@ -86,13 +86,15 @@ void aFailureLeavesTheIRAsItWas() {
   std::string shape;
   for (int dimension = 0; dimension < 65; ++dimension)
     shape += "1x";
-  auto module = compiler.parse(swaps(1) + "\n\"acme.deep\"() : () -> vector<" + shape + "f32>");
+  // The functions before it make several parts.
+  auto module = compiler.parse(swaps(600) + "\nfunc.func @deep() {\n\"acme.deep\"() : () -> vector<" + shape +
+                               "f32>\nreturn\n}");
   std::string before = textOf(*module), message;
   ScopedDiagnosticHandler handler(&compiler.context, [&](Diagnostic &diagnostic) {
     llvm::raw_string_ostream(message) << diagnostic.getLocation() << " " << diagnostic;
   });
   EXPECT(failed(compiler.passes.run(*module)) && textOf(*module) == before);
-  EXPECT(message == "loc(\"kernel\":8:1) lanefold: the rank of a type is over the limit of 64");
+  EXPECT(message == "loc(\"kernel\":3603:1) lanefold: the rank of a type is over the limit of 64");
   EXPECT(succeeded(compiler.passes.run(*compiler.parse(swaps(1)))));
 }
 
@@ -116,6 +118,15 @@ void noThreadStartsUnlessTheContextAllowsIt() {
   Compiler parallel({}, MLIRContext::Threading::ENABLED);
   auto same = parallel.parse(swaps(1200));
   EXPECT(succeeded(parallel.passes.run(*same)) && textOf(*same) == textOf(*module));
+}
+
+void partsAreCountedAsOneModule() {
+  Compiler compiler("stats");
+  std::string message;
+  ScopedDiagnosticHandler handler(&compiler.context,
+                                  [&](Diagnostic &diagnostic) { message = diagnostic.str(); });
+  EXPECT(succeeded(compiler.passes.run(*compiler.parse(swaps(1000)))));
+  EXPECT(message == "lanefold: ops 6001 -> 5001, moves 2000 -> 1000, budgets reached 0, recipe 1000");
 }
 
 /// It sees the Rust library's memory only in a build without mimalloc.
@@ -143,6 +154,7 @@ int main() {
   opsThatStayKeepTheirIdentity();
   aFailureLeavesTheIRAsItWas();
   badOptionsFailTheRun();
+  partsAreCountedAsOneModule();
   memoryDoesNotGrow();
   noThreadStartsUnlessTheContextAllowsIt();
 }
