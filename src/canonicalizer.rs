@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use crate::demands;
 use crate::engine::{self, BUILTINS, Bug, Generic, Memory, Options, Rule, RuleInfo, RuleSet, Target};
 use crate::error::Error;
+use crate::ir::Op;
 use crate::module::Module;
 use crate::parallel;
 use crate::report::{self, Report};
@@ -77,9 +78,18 @@ impl Canonicalizer {
         Self { target: Arc::new(target), memory: Arc::default(), ..self }
     }
 
-    /// Bans introducing the op of this name, such as `vector.transpose`. Those in the input may stay.
+    /// Bans introducing the op of this name, such as `vector.transpose` or just `transpose`. Those in the
+    /// input may stay.
+    ///
+    /// ```
+    /// let text = std::fs::read_to_string("examples/swap.mlir")?;
+    /// let (folded, _) = lanefold::Canonicalizer::new().forbid("shuffle").run_text(text)?;
+    /// assert!(!folded.contains("vector.shuffle"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn forbid(mut self, op: impl Into<String>) -> Self {
-        self.forbidden.push(op.into());
+        let op = op.into();
+        self.forbidden.push(Op::full_name(&op).map_or(op, str::to_owned));
         Self { memory: Arc::default(), ..self }
     }
 

@@ -109,8 +109,7 @@ impl OptionInfo {
             default: "",
             choices: Vec::new,
             apply: |it, name| {
-                let is_meant = |&op: &&str| op == name || op.strip_prefix("vector.") == Some(name);
-                Ok(it.forbid(Op::names().find(is_meant).ok_or("lanefold introduces no op of this name")?))
+                Ok(it.forbid(Op::full_name(name).ok_or("lanefold introduces no op of this name")?))
             },
         },
         OptionInfo::switch("single-fold", "Apply one folding step to each op", |it, value| {
@@ -137,7 +136,7 @@ impl OptionInfo {
         ),
         OptionInfo {
             name: "disable-rule",
-            summary: "Leave out a rule of --list-rules",
+            summary: "Leave out a rule or step of --list-rules",
             kind: OptionKind::Names,
             value_name: "NAME",
             default: "",

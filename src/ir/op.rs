@@ -269,6 +269,12 @@ macro_rules! op_names {
             pub fn names() -> impl Iterator<Item = &'static str> {
                 [$($name),*].into_iter().chain(Function::ALL.iter().map(|function| function.name()))
             }
+
+            /// The [`name`](Self::name) of the op that users call `name`, in which `vector.` may be left out.
+            pub(crate) fn full_name(name: &str) -> Option<&'static str> {
+                let is_meant = |&op: &&str| op == name || op.strip_prefix("vector.") == Some(name);
+                Self::names().chain([Op::Concat.name()]).find(is_meant)
+            }
         }
     };
 }
