@@ -178,3 +178,14 @@ fn a_table_may_be_saved_in_any_way() {
         [SSE2, &saved].map(|table| folded(&Cpu::parse(table).unwrap(), &transpose(4, 4, "f32")));
     assert_eq!(clean, saved);
 }
+
+#[test]
+fn an_explanation_gives_the_price_of_one_trip_at_any_depth() {
+    let costs = |text: String| {
+        let (_, report) = Canonicalizer::new().target(Cpu::avx2()).explain(true).run_text(text).unwrap();
+        let is_cut = |it: &&lanefold::Explanation| it.steps[0].0 == "cpu-registers";
+        report.explanations.iter().find(is_cut).map(|it| (it.choice.cost, it.runner_up.cost)).unwrap()
+    };
+    let text = transpose(8, 8, "f32");
+    assert_eq!(costs(format!("module {{ {text} }}")), costs(text));
+}

@@ -5,7 +5,7 @@
 use super::counts::Counts;
 use super::lanes::TABLE_LANES;
 use super::partition::{Groups, Partition};
-use crate::ir::{Constant, Ir, Op, OpId, Operation, Order, Value};
+use crate::ir::{Constant, Ir, Op, OpId, Operation, Order, Role, Value};
 
 pub struct Islands {
     /// The ops of each island, in order.
@@ -19,8 +19,7 @@ pub struct Islands {
 
 /// Whether the engine may change `op`, as far as can be told without its types.
 pub fn is_open(op: &Operation, order: &Order) -> bool {
-    // A second run takes a `memref.load` for opaque, and must find nothing more.
-    !matches!(*op.op, Op::Opaque | Op::LoadElement) && !op.kept && !order.is_frozen(op.block)
+    *op.op != Op::Opaque && op.role == Role::Unknown && !op.kept && !order.is_frozen(op.block)
 }
 
 /// Whether `op` is a constant or poison that any island may see into.

@@ -2,7 +2,8 @@
 //! gets its rules from its caller.
 //!
 //! A module falls into islands. Each is loaded into an e-graph, where rules, recipes and layouts add alternatives, and
-//! extraction chooses among them.
+//! extraction chooses among them. Between such rounds, [`flow`] folds across loops, branches and memory, and [`tiles`]
+//! cuts code into the registers of a CPU.
 
 mod alternatives;
 mod batch;

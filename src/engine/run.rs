@@ -59,7 +59,7 @@ pub fn run(ir: &mut Ir, options: &Options, memory: &Memory) -> Result<Outcome, B
     Ok(outcome)
 }
 
-/// Takes some `steps` of [`flow`], and adds what they did to the `outcome`.
+/// Takes some `steps` of [`flow`] or [`tiles`], and adds what they did to the `outcome`.
 fn follow(
     outcome: &mut Outcome,
     touched: &mut Touched,

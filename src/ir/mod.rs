@@ -70,7 +70,7 @@ pub struct Operation {
     /// The module cannot be written, or is not valid, without it. It stays even if it is dead, and its
     /// results keep their uses. A literal is still known to be one.
     pub kept: bool,
-    /// Only [`Op::Opaque`] has one.
+    /// Only [`Op::Opaque`] has one, and an [`Op::LoadElement`] that the engine has made.
     pub role: Role,
     /// It passes on other values than it was read with, in number or type, or has other results.
     pub is_reshaped: bool,

@@ -142,7 +142,7 @@ impl Addresses {
     /// What `op`, which reads or writes, touches; `None` if that may be anything.
     pub fn of(&mut self, ir: &Ir, id: OpId) -> Option<Address> {
         let op = &ir[id];
-        let (at, is_vector) = (base_operand(ir, id)?, !matches!(*op.op, Op::Opaque | Op::LoadElement));
+        let (at, is_vector) = (base_operand(ir, id)?, op.role == Role::Unknown);
         let accessed = op.results.get(0).or(op.operands.first().copied()).filter(|_| is_vector);
         let ty = accessed.and_then(|value| ir[value].ty);
         let (&base, indices) = op.operands.get(at..)?.split_first()?;

@@ -6,7 +6,7 @@ use crate::engine::heads::price_of;
 use crate::engine::islands::Touched;
 use crate::engine::options::Options;
 use crate::engine::targets::Cost;
-use crate::ir::{BlockId, Effect, Ir, Op, OpId, Operands, Origin, Type, Value};
+use crate::ir::{BlockId, Effect, Ir, Op, OpId, Operands, Origin, Role, Type, Value};
 
 pub struct Editor<'a> {
     pub ir: &'a mut Ir,
@@ -103,7 +103,10 @@ impl<'a> Editor<'a> {
         };
         let (types, origin) =
             (std::iter::repeat_n(Some(ty), results), Origin::Replaces(self.ir.input_op(like)));
+        // A second run takes a `memref.load` for opaque, and must find nothing more.
+        let role = if op == Op::LoadElement { Role::Load } else { Role::Unknown };
         let added = self.ir.make_op(block, op, operands, types, origin);
+        self.ir[added].role = role;
         self.added.push((place, added));
         self.changed(added);
         added
@@ -117,19 +120,26 @@ impl<'a> Editor<'a> {
 
     /// Notes that `step` has changed `op`, and that its result is now `value`, if it has one.
     pub fn note(&mut self, step: RuleInfo, op: OpId, value: Option<Value>) {
-        self.note_with_costs(step, op, value, [price_of(self.ir, op, self.options.target), Cost::ZERO]);
+        let name = if self.ir[op].role.is_structured() { "the old regions" } else { "the old op" };
+        let old = Alternative { op: name, value: None, cost: price_of(self.ir, op, self.options.target) };
+        self.note_choice(step, op, Alternative { op: "what is left", value, cost: Cost::ZERO }, old);
     }
 
-    pub fn note_with_costs(&mut self, step: RuleInfo, op: OpId, value: Option<Value>, [old, new]: [Cost; 2]) {
+    /// Notes that `step` has rebuilt the code around `op`, which had the `old` price.
+    pub fn note_rebuilt(&mut self, step: RuleInfo, op: OpId, [old, new]: [Cost; 2]) {
+        let code = |op, cost| Alternative { op, value: None, cost };
+        self.note_choice(step, op, code("the new code", new), code("the old code", old));
+    }
+
+    fn note_choice(&mut self, step: RuleInfo, op: OpId, choice: Alternative, runner_up: Alternative) {
         self.log.count(step.name);
         if self.options.explains {
-            let name = if self.ir[op].role.is_structured() { "the old regions" } else { "the old op" };
             self.log.changes.push(Change {
                 op,
                 value: self.ir[op].results.get(0),
                 reasons: vec![step.name.into()],
-                choice: Alternative { op: "what is left", value, cost: new },
-                runner_up: Alternative { op: name, value: None, cost: old },
+                choice,
+                runner_up,
             });
         }
     }

@@ -3,7 +3,7 @@
 use super::addresses::{Address, Addresses, is_plain_access};
 use super::editor::Editor;
 use crate::engine::options::{KNOWN_CONTENTS, OVERWRITTEN_STORE};
-use crate::ir::{Effect, Ir, Op, OpId, Order, Role, Value};
+use crate::ir::{Effect, Ir, OpId, Order, Role, Value};
 
 /// So many accesses are remembered, which keeps the time linear.
 const REMEMBERED: usize = 64;
@@ -21,11 +21,8 @@ pub struct Contents {
 impl Contents {
     /// `None` if there is no access to follow.
     pub fn new(ir: &Ir, order: &Order) -> Option<Self> {
-        let is_followed = |&op: &OpId| {
-            matches!(ir[op].role, Role::Load | Role::Store)
-                || is_plain_access(&ir[op].op)
-                || *ir[op].op == Op::LoadElement
-        };
+        let is_followed =
+            |&op: &OpId| matches!(ir[op].role, Role::Load | Role::Store) || is_plain_access(&ir[op].op);
         order.ops.iter().copied().filter(is_followed).nth(1)?;
         let mut holds_writes = vec![false; ir.ops.len()];
         for &op in order.ops.iter().filter(|&&op| ir.effect(op) == Effect::Writes) {

@@ -12,9 +12,7 @@ use crate::ops::{self, Meaning};
 pub fn remove(editor: &mut Editor, order: &Order, junctions: &Junctions) {
     let ir = &*editor.ir;
     // Each island removes its own dead ops.
-    if !editor.options.allows(UNUSED_VALUE)
-        || order.ops.iter().all(|&op| ir[op].role == Role::Unknown && *ir[op].op != Op::LoadElement)
-    {
+    if !editor.options.allows(UNUSED_VALUE) || order.ops.iter().all(|&op| ir[op].role == Role::Unknown) {
         return;
     }
     let (ops, values) = (vec![false; ir.ops.len()], vec![false; ir.values.len()]);

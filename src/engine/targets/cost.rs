@@ -32,6 +32,11 @@ impl Cost {
         (i128::from(self.0) - i128::from(other.0)).clamp(i64::MIN.into(), i64::MAX.into()) as i64
     }
 
+    /// The plain price of what was counted `weight` times.
+    pub(crate) fn per(self, weight: u64) -> Cost {
+        Cost(self.0 / weight)
+    }
+
     /// In hundredths of [`Cost::OP`], for estimates that share a price out.
     pub(crate) fn as_f64(self) -> f64 {
         self.0 as f64

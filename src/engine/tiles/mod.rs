@@ -91,7 +91,8 @@ pub fn cut(
         let mut editor = Editor::new(ir, options, touched, log);
         for (web, (tiling, old)) in &chosen {
             let last = web.ops[web.ops.len() - 1].0;
-            editor.note_with_costs(REGISTERS, last, None, [old.total(), tiling.price.total()]);
+            let weight = loop_weight(order.loop_depth(order.site(last).block));
+            editor.note_rebuilt(REGISTERS, last, [*old, tiling.price].map(|price| price.total().per(weight)));
             emit::emit(&mut editor, order, heads, web, tiling)
                 .ok_or_else(|| Bug::new(REGISTERS.name, "an access has lost its address"))?;
         }

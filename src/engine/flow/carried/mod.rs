@@ -94,7 +94,7 @@ pub fn choose_carried_layouts(
     let mut editor = Editor::new(ir, options, touched, log);
     for (proposal, costs) in taken {
         for repacking in proposal {
-            editor.note_with_costs(CARRIED_LAYOUT, repacking.junction.owner, None, costs);
+            editor.note_rebuilt(CARRIED_LAYOUT, repacking.junction.owner, costs);
             repacking.apply(&mut editor);
         }
     }
