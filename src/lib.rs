@@ -1,4 +1,4 @@
-//! Canonicalizes and folds MLIR's vector dialect in an e-graph.
+//! Canonicalizes and folds MLIR's vector dialect and SPIR-V's composites in an e-graph.
 
 mod canonicalizer;
 #[cfg(feature = "cli")]

@@ -26,7 +26,7 @@ pub enum Command {
     Verify(Inputs),
     /// Check that AFTER refines BEFORE, function by function
     Check(super::check::Check),
-    /// Look for programs on which lanefold, or another folder, fails
+    /// Look for programs on which lanefold, or another tool, fails
     Fuzz(super::fuzz::Fuzz),
     /// Print a script that completes this command in a shell
     Completions { shell: Shell },
@@ -109,7 +109,7 @@ pub struct Reports {
     /// Draw only the part of the e-graph that leads to the value of this name
     #[arg(long, value_name = "%NAME", requires = "dot")]
     pub dot_value: Option<String>,
-    /// List the rules, and exit
+    /// List the rules and steps, and exit
     #[arg(long)]
     pub list_rules: bool,
 }
@@ -130,7 +130,9 @@ impl Args {
         let Filter { inputs, in_place, diff, .. } = &args.filter;
         let refuse = |message: &str| Args::command().error(ErrorKind::ArgumentConflict, message).exit();
         if inputs.files.len() > 1 && !in_place && !diff {
-            refuse("several files need --in-place or --diff");
+            refuse(
+                "several files need --in-place or --diff; an optional value needs its `=`, as in --unroll=16",
+            );
         }
         if *in_place && inputs.files.iter().any(|file| file == "-") {
             refuse("--in-place needs files, not standard input");

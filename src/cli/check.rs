@@ -25,7 +25,7 @@ type Placed = (usize, Module);
                         is refused, and otherwise with 3 if one is unknown."
 )]
 pub struct Check {
-    /// The input of a folder; `-` is standard input
+    /// The input of the tool under test; `-` is standard input
     #[arg(value_hint = ValueHint::FilePath)]
     before: PathBuf,
     /// Its output; `-` is standard input

@@ -1,4 +1,4 @@
-//! `lanefold fuzz`: looks for programs on which a folder fails.
+//! `lanefold fuzz`: looks for programs on which a tool fails.
 
 use std::fmt::Write;
 use std::num::NonZero;

@@ -1,5 +1,5 @@
-//! Tests any folder: [`Checker`] says whether one module refines another, and [`Fuzzer`] looks for programs on
-//! which a folder crashes, hangs or changes a value.
+//! Tests any tool that folds MLIR: [`Checker`] says whether one module refines another, and [`Fuzzer`] looks for programs
+//! on which the tool crashes, hangs or changes a value. A [`Solver`] turns tests into proofs, and [`Firing`] proves a rule.
 
 mod checker;
 mod code;

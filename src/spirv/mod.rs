@@ -1,4 +1,4 @@
-//! The SPIR-V front end: words in, the engine on their moves, words out.
+//! The SPIR-V front end: words in, the engine on their moves, arithmetic and phis, words out.
 
 mod aggregates;
 mod arithmetic;

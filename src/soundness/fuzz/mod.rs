@@ -1,4 +1,4 @@
-//! Feeds generated programs to a folder, and shrinks and groups those on which it fails.
+//! Feeds generated programs to a tool, and shrinks and groups those on which it fails.
 
 mod command;
 mod own;

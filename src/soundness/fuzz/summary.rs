@@ -40,7 +40,7 @@ pub struct Finding {
     pub command: String,
 }
 
-/// How a folder can fail.
+/// How a tool can fail.
 ///
 /// ```
 /// assert_eq!(lanefold::soundness::FindingKind::Crash.to_string(), "crash");

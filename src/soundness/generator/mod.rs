@@ -1,4 +1,4 @@
-//! Makes random valid functions. To cover a new op, write a function for it and add that to [`FAMILIES`].
+//! Makes random valid functions. To cover a new op, write a function for it and list it in its file's `MAKERS`.
 //!
 //! Each program turns on only some families, and keeps to a few element types and sizes. Its ops then meet
 //! far more often than they would if every choice were open, and so do the folds between them.
