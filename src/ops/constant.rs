@@ -7,9 +7,8 @@ pub fn check(constant: &Constant, result: Type) -> Verdict {
     require!(result.can_be_constant(), "an integer constant must be signless, not {result}");
     let lanes = match constant {
         Constant::Unknown(text) => {
-            let is_splat = text.starts_with("dense<") && !text.contains(',');
             require!(
-                is_splat || !result.is_scalable(),
+                !result.is_scalable() || is_spelled_as_splat(text),
                 "a constant of the scalable {result} must be a splat"
             );
             return Ok(Meaning::Defined);
@@ -30,6 +29,17 @@ pub fn check(constant: &Constant, result: Type) -> Verdict {
     let used = lanes.iter().map(significant_bits).max();
     require!(used <= width.map(u64::from), "a lane has more bits than {}", result.element());
     Ok(Meaning::Defined)
+}
+
+/// MLIR takes a list of equal lanes for a splat too. Those that are not decoded can only be compared as text.
+fn is_spelled_as_splat(text: &str) -> bool {
+    text.strip_prefix("dense<").is_some_and(|list| {
+        let mut lanes = list
+            .split(',')
+            .map(|lane| lane.trim_matches(|it: char| it.is_whitespace() || "[]>".contains(it)));
+        let first = lanes.next();
+        lanes.all(|lane| Some(lane) == first)
+    })
 }
 
 fn significant_bits(bits: &Bits) -> u64 {
