@@ -71,3 +71,28 @@ pub fn replace_indices<V: Copy>(
     let op = if matches!(op, Op::Insert(_)) { Op::Insert(at) } else { Op::Extract(at) };
     (kept.len() < operands.len()).then_some((op, kept))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{position_at, replace_indices};
+    use crate::ir::{Dim, Op, Position, Type};
+
+    #[test]
+    fn a_static_position_reaches_only_the_first_block_of_a_scalable_dimension() {
+        let vector = Type::vector(&[Dim::fixed(2), Dim::scalable(4)], Type::f32());
+        assert_eq!(position_at(&[1, 3], vector), Some(Position::at(&[1, 3])));
+        assert_eq!(position_at(&[1, 4], vector), None);
+    }
+
+    #[test]
+    fn an_op_is_replaced_only_if_one_of_its_indices_is_decided() {
+        let extract = |at: [i64; 2]| Op::Extract(Position::at(&at));
+        let replace = |operands: [&'static str; 3]| {
+            let (op, vector) = (extract([Position::DYNAMIC; 2]), Type::fixed(&[2, 4], Type::f32()));
+            let replaced = replace_indices(&op, &operands, vector, |_, index| index.parse().ok());
+            replaced.map(|(op, operands)| (op, operands.into_vec()))
+        };
+        assert_eq!(replace(["v", "i", "3"]), Some((extract([Position::DYNAMIC, 3]), vec!["v", "i"])));
+        assert_eq!(replace(["v", "i", "j"]), None);
+    }
+}

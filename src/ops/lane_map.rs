@@ -103,3 +103,25 @@ impl LaneMap<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::lane_map;
+    use crate::ir::{Op, Position, Type};
+
+    #[test]
+    fn a_map_lists_the_operand_and_lane_for_each_lane_unless_one_is_poison() {
+        let (row, square) = (Type::fixed(&[2], Type::f32()), Type::fixed(&[2, 2], Type::f32()));
+        let listed = |op: Op, operands: &[Type], result: Type| {
+            lane_map(&op, operands, result, 0).unwrap().listed(result.sample_lanes().unwrap())
+        };
+        let (extract, insert) = (|at| Op::Extract(Position::at(&[at])), |at| Op::Insert(Position::at(&[at])));
+        assert_eq!(listed(extract(1), &[square], row), Some(vec![(0, 2), (0, 3)]));
+        assert_eq!(listed(insert(1), &[row, square], square), Some(vec![(1, 0), (1, 1), (0, 0), (0, 1)]));
+        assert_eq!(listed(Op::Shuffle([3, 0][..].into()), &[row, row], row), Some(vec![(1, 1), (0, 0)]));
+
+        assert_eq!(listed(extract(Position::POISON), &[square], row), None);
+        assert_eq!(listed(insert(Position::POISON), &[row, square], square), None);
+        assert_eq!(listed(Op::Shuffle([3, -1][..].into()), &[row, row], row), None);
+    }
+}

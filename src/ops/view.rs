@@ -129,7 +129,7 @@ impl View {
                 axes.push(Axis { size, stride: step * self.axes[along].stride });
                 rest = Axis { size: rest.size / size, stride: rest.stride.saturating_mul(size) };
             }
-            axes.push(Axis { stride: 0, ..rest });
+            axes.push(rest);
         }
         axes.reverse();
         Some(View { offset: self.lane(places.offset), axes }.simplified())
@@ -138,7 +138,12 @@ impl View {
 
 #[cfg(test)]
 mod tests {
-    use super::View;
+    use super::{Axis, View};
+
+    /// The view with these sizes and strides.
+    fn view(offset: u32, axes: &[(u32, u32)]) -> View {
+        View { offset, axes: axes.iter().map(|&(size, stride)| Axis { size, stride }).collect() }
+    }
 
     /// Each window of a 3x2x4 vector, with its lanes.
     fn windows() -> impl Iterator<Item = (View, Vec<u32>)> {
@@ -188,6 +193,30 @@ mod tests {
             }
         }
         assert!(composed > 300, "{composed}");
+    }
+
+    #[test]
+    fn equal_lists_simplify_to_equal_views() {
+        assert_eq!(View::whole(&[2, 3, 4]).simplified(), View::run(0, 24));
+        assert_eq!(view(5, &[(2, 3), (1, 7), (3, 1)]).simplified(), View::run(5, 6));
+        assert_eq!(view(0, &[(2, 0), (3, 0), (4, 2)]).simplified(), view(0, &[(6, 0), (4, 2)]));
+    }
+
+    #[test]
+    fn places_make_a_view_unless_a_step_carries_into_the_next_axis() {
+        // Steps of 2 through the places run along the middle axis, which has room for 4 of them.
+        let turned = view(0, &[(3, 1), (4, 3), (2, 12)]);
+        assert_eq!(turned.at(&view(0, &[(4, 2)])), Some(view(0, &[(4, 3)])));
+        assert_eq!(turned.at(&view(2, &[(3, 2)])), Some(view(3, &[(3, 3)])));
+        assert_eq!(turned.at(&view(4, &[(3, 2)])), None);
+        assert_eq!(turned.at(&view(0, &[(2, 6)])), Some(view(0, &[(2, 9)])));
+        assert_eq!(turned.at(&view(2, &[(2, 6)])), None);
+    }
+
+    #[test]
+    fn repeated_places_give_repeated_lanes() {
+        let turned = view(0, &[(3, 1), (2, 3)]);
+        assert_eq!(turned.at(&view(2, &[(5, 0), (2, 1)])), Some(view(1, &[(5, 0), (2, 3)])));
     }
 
     #[test]

@@ -9,4 +9,5 @@ mod parts;
 mod readback;
 mod refusals;
 mod support;
+mod type_rules;
 mod unrolling;
