@@ -97,13 +97,14 @@ fn is_listed(term: Term) -> bool {
 fn shuffle_of_poison(term: Term) -> Option<Expr> {
     let Op::Shuffle(mask) = term.op() else { return None };
     let (left, right) = (term.arg(0), term.arg(1));
-    // An n-D shuffle with -1 in its mask does not lower to LLVM.
-    if left.is_poison() == right.is_poison() || term.ty().rank() > 1 && !mask.contains(&Position::POISON) {
+    if left.is_poison() == right.is_poison() {
         return None;
     }
     let split = left.ty().dims().first().map_or(1, |dim| dim.size as i64);
     let (kept, rows) = if right.is_poison() { (left, 0..split) } else { (right, split..i64::MAX) };
-    let mask: Ints =
+    let new: Ints =
         mask.iter().map(|row| if rows.contains(row) { row - rows.start } else { Position::POISON }).collect();
-    Some(Expr::op(Op::Shuffle(mask), [kept, kept], term.ty()))
+    // An n-D shuffle with -1 in its mask does not lower to LLVM.
+    let lowers = |mask: &Ints| term.ty().rank() == 1 || !mask.contains(&Position::POISON);
+    (lowers(&new) || !lowers(mask)).then(|| Expr::op(Op::Shuffle(new), [kept, kept], term.ty()))
 }
