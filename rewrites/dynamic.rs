@@ -150,8 +150,7 @@ fn extract_chain(term: Term) -> Option<Expr> {
 
 fn read_back(term: Term) -> Option<Expr> {
     let insert = term.arg(0);
-    let (written, read) =
-        (as_insert(insert).filter(|_| !is_mapped(term) || !is_mapped(insert))?, path(term)?);
+    let (written, read) = (as_insert(insert).filter(|_| !is_mapped(term))?, path(term)?);
     let (value, rest) = (insert.arg(0), read.strip_prefix(&written[..])?);
     if rest.is_empty() {
         return (value.ty() == term.ty()).then(|| value.into());
