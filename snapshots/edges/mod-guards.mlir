@@ -1,0 +1,20 @@
+// No rule sees these static moves, so the recipes alone choose, and both inserts share the slice.
+func.func @moves_of_moves_are_left_to_the_recipes(%v: vector<2x4xf32>, %x: f32, %y: f32) -> (vector<1x2xf32>, vector<1x1x2xf32>) {
+  %t = vector.transpose %v, [1, 0] : vector<2x4xf32> to vector<4x2xf32>
+  %column = vector.extract_strided_slice %t {offsets = [1, 0], sizes = [2, 1], strides = [1, 1]} : vector<4x2xf32> to vector<2x1xf32>
+  %row = vector.transpose %column, [1, 0] : vector<2x1xf32> to vector<1x2xf32>
+  %a = vector.insert %x, %row[0, 0] : f32 into vector<1x2xf32>
+  %deep = vector.broadcast %row : vector<1x2xf32> to vector<1x1x2xf32>
+  %b = vector.insert %y, %deep[0, 0, 1] : f32 into vector<1x1x2xf32>
+  return %a, %b : vector<1x2xf32>, vector<1x1x2xf32>
+}
+
+// No rule sees a broadcast of vector arithmetic either, so the sum is not turned into a scalar.
+func.func @move_of_arithmetic_is_left_to_the_recipes(%v: vector<1xi32>) -> vector<2x4xi32> {
+  %sum = arith.addi %v, %v : vector<1xi32>
+  %s = vector.extract %v[0] : i32 from vector<1xi32>
+  %b = vector.broadcast %sum : vector<1xi32> to vector<4x2xi32>
+  %t = vector.transpose %b, [1, 0] : vector<4x2xi32> to vector<2x4xi32>
+  %r = vector.insert %s, %t[1, 3] : i32 into vector<2x4xi32>
+  return %r : vector<2x4xi32>
+}
