@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::opaque::{HeaderName, OpenOp, Role};
 use super::scope::Mention;
 use super::{Reader, Result};
-use crate::ir::{Masked, Op, OpId, Operation};
+use crate::ir::{Masked, Op, OpId, Operation, Type};
+use crate::text::source::ValueText;
 use crate::text::token::{Cursor, Token};
 
 impl<'a> Reader<'a> {
@@ -26,8 +27,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Turns the mask that has just been read into an [`Op::Masked`], if that can stand for it.
-    pub(super) fn merge_mask(&mut self, op: &OpenOp, annotations: &str) {
-        let Some((masked, mentions)) = self.mask_contents(op) else { return };
+    pub(super) fn merge_mask(&mut self, op: &OpenOp, results: &[Type], annotations: &str) {
+        let Some((masked, mentions)) = self.mask_contents(op, results) else { return };
+        self.scope.stop_waiting(op.began);
         self.header.extend(mentions.into_iter().map(|mention| HeaderName { mention, role: Role::Operand }));
 
         // The region's contents are the latest of everything.
@@ -47,15 +49,20 @@ impl<'a> Reader<'a> {
         ir.blocks.truncate(source.blocks.len());
         ir.regions.pop();
 
+        if op.head.result_count < results.len() {
+            ir[op.id].results = ir.make_results(op.id, results.iter().copied().map(Some));
+            source.values.resize(ir.values.len(), ValueText::UNNAMED);
+            source.unnamed.push(op.id);
+            source.has_outer_values |= !self.frame.is_in_function;
+        }
         ir[op.id].regions = Default::default();
         ir[op.id].op = Arc::new(Op::Masked(Arc::new(masked)));
         self.annotate(op.id, annotations);
     }
 
     /// What the region of a mask does, and the operands that it mentions.
-    fn mask_contents(&mut self, op: &OpenOp) -> Option<(Masked, Vec<Mention>)> {
+    fn mask_contents(&mut self, op: &OpenOp, results: &[Type]) -> Option<(Masked, Vec<Mention>)> {
         let (ir, operands) = (&self.ir, self.header.len() - op.first_name);
-        let results = ir[op.id].results;
         let [region] = ir[op.id].regions[..] else { return None };
         let is_plain = |inner: &Operation| inner.regions.is_empty() && !inner.annotated;
         let inside = match ir[region].blocks[..] {
@@ -63,10 +70,7 @@ impl<'a> Reader<'a> {
             [block] if ir[block].arguments.is_empty() && ir[block].successors.is_empty() => &ir[block].ops,
             _ => return None,
         };
-        if !(1..=2).contains(&operands)
-            || !inside.iter().all(|&inner| is_plain(&ir[inner]))
-            || self.scope.has_forward_since(op.began)
-        {
+        if !(1..=2).contains(&operands) || !inside.iter().all(|&inner| is_plain(&ir[inner])) {
             return None;
         }
         let (body, terminator) = match inside.split_last() {
@@ -82,27 +86,41 @@ impl<'a> Reader<'a> {
             }
             _ => return None,
         };
-        let yields_them = terminator.is_none_or(|last| ir[last].operands[..] == yielded[..]);
-        let types_agree = yielded.len() == results.len()
-            && yielded
-                .iter()
-                .zip(results.iter())
-                .all(|(&value, result)| ir[value].ty.is_none_or(|ty| Some(ty) == ir[result].ty));
-        if !yields_them || !types_agree {
+        if yielded.len() != results.len()
+            || terminator.is_some_and(|last| ir[last].operands[..] != yielded[..])
+        {
             return None;
         }
         let masked = Masked { op: inner.map(|inner| Op::clone(&ir[inner].op)), passthru: operands == 2 };
-        let yielded_type = results.get(0).and_then(|result| ir[result].ty);
-        let uses =
-            inner.or(terminator).map(|user| self.source.uses_of(ir, user).to_vec()).unwrap_or_default();
+        let mentions = self.mentions_of(inner.or(terminator), op, results.first().copied())?;
+        let types_agree = match inner {
+            Some(_) => yielded.iter().zip(results).all(|(&value, &ty)| self.ir[value].ty == Some(ty)),
+            None => mentions.iter().zip(results).all(|(mention, &ty)| mention.ty == Some(ty)),
+        };
+        types_agree.then_some((masked, mentions))
+    }
+
+    /// The operands of `user`, the one op in `mask` that may have any from outside. One without a type is `yielded`.
+    fn mentions_of(
+        &mut self,
+        user: Option<OpId>,
+        mask: &OpenOp,
+        yielded: Option<Type>,
+    ) -> Option<Vec<Mention>> {
+        let mut awaited = self.scope.awaited_by(user, mask.began)?.into_iter().peekable();
+        let uses = user.map(|user| self.source.uses_of(&self.ir, user).to_vec()).unwrap_or_default();
         let after = self.cursor.clone();
         let mentions = uses.into_iter().map(|used| {
-            self.cursor = Cursor::new(self.text, used.extent.start as usize);
-            Some(Mention { ty: self.ir[used.value].ty.or(yielded_type), ..self.mention().ok()? })
+            let mention =
+                awaited.next_if(|mention| mention.extent.start == used.extent.start).or_else(|| {
+                    self.cursor = Cursor::new(self.text, used.extent.start as usize);
+                    Some(Mention { ty: self.ir[used.value].ty, ..self.mention().ok()? })
+                })?;
+            Some(Mention { ty: mention.ty.or(yielded), ..mention })
         });
-        let mentions = mentions.collect::<Option<_>>();
+        let mentions = mentions.collect();
         self.cursor = after;
-        Some((masked, mentions?))
+        mentions
     }
 
     fn is_bare_yield(&self, op: OpId) -> bool {

@@ -156,8 +156,8 @@ impl<'a> Reader<'a> {
             self.ir[value].ty = Some(ty);
         }
         let location = self.skip_location()?;
-        if op.head.name == "vector.mask" && op.head.result_count == results.len() {
-            self.merge_mask(&op, annotations);
+        if op.head.name == "vector.mask" {
+            self.merge_mask(&op, results, annotations);
         }
         self.end_opaque(op, location)
     }

@@ -146,8 +146,19 @@ impl Scope<'_> {
         self.defined.push(name);
     }
 
-    pub fn has_forward_since(&self, mark: Mark) -> bool {
-        self.forward.len() > mark.forward
+    /// The mentions since `mark` of names that are not yet defined, unless some are not operands of `user`.
+    pub fn awaited_by(&self, user: Option<OpId>, mark: Mark) -> Option<Vec<Mention>> {
+        let of_user = |forward: &Forward| {
+            matches!(forward.waiter, Waiter::Operand(op, _) if Some(op) == user).then_some(forward.mention)
+        };
+        self.forward[mark.forward..].iter().map(of_user).collect()
+    }
+
+    /// Forgets the mentions since `mark`, which all still wait.
+    pub fn stop_waiting(&mut self, mark: Mark) {
+        for forward in self.forward.drain(mark.forward..).rev() {
+            self.names[forward.mention.name.0 as usize].awaited = forward.previous;
+        }
     }
 
     pub fn doubt(&mut self, mention: Mention) {

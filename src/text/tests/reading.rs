@@ -170,6 +170,29 @@ fn what_the_ir_cannot_hold_is_opaque() {
 }
 
 #[test]
+fn a_mask_is_one_op_whatever_its_names() {
+    let sum = "vector.mask %k { vector.reduction <add>, %v, %s : !v into i8 } : vector<2xi1> -> i8";
+    let copy = "%c = vector.mask %k { vector.yield %v : !v } : vector<2xi1> -> !v";
+    check_outline(
+        &format!(
+            "!v = vector<2xi8>\nfunc.func @f(%k: vector<2xi1>, %s: i8) {{\ncf.br ^late\n\
+             ^early:\n%r = {sum}\n{sum}\n{copy}\nreturn\n^late:\n%v = x.y : !v\n{sum}\ncf.br ^early }}"
+        ),
+        &[
+            "func.func {}",
+            "cf.br",
+            "x.y",
+            "*vector.mask %k %v %s",
+            "cf.br",
+            "*vector.mask %k %v %s",
+            "*vector.mask %k %v %s",
+            "*vector.mask %k %v",
+            "return",
+        ],
+    );
+}
+
+#[test]
 fn aliases_and_spellings_of_one_type_agree() {
     check_outline(
         "!e = f32\n!v = vector<4 x !e>\n#same = affine_map<(i)->(i)>\n#again = #same\n\
