@@ -18,3 +18,11 @@ func.func @move_of_arithmetic_is_left_to_the_recipes(%v: vector<1xi32>) -> vecto
   %r = vector.insert %s, %t[1, 3] : i32 into vector<2x4xi32>
   return %r : vector<2x4xi32>
 }
+
+// The sum alone gains nothing as a scalar, but the product sees that it is a splat.
+func.func @arithmetic_on_a_sum_of_splats(%s: f32) -> vector<4xf32> {
+  %b = vector.broadcast %s : f32 to vector<4xf32>
+  %x = arith.addf %b, %b : vector<4xf32>
+  %y = arith.mulf %x, %b : vector<4xf32>
+  return %y : vector<4xf32>
+}

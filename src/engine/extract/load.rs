@@ -130,10 +130,13 @@ fn is_plain(extractor: &Extractor, id: InstanceId, args: &[InstanceId], lanes: L
 /// Whether `id` is a computation that no rule can match, so that it has at most a twin.
 fn is_inert(extractor: &Extractor, id: InstanceId, args: &[InstanceId]) -> bool {
     let (head, store, lanes) = (extractor.head(id), extractor.store(), |&arg| extractor.program.lanes(arg));
-    let are_splats = || {
-        head.operands.iter().any(|ty| ty.is_vector())
-            && args.iter().all(|arg| store.splat_lane(lanes(arg)).is_some())
+    // The graph may know of a splat that extraction has not taken, since it gains only with the users.
+    let is_splat = |lanes| {
+        let graph = &extractor.graph;
+        let known = graph.class_with(lanes).map(|class| graph.facts(class).lanes);
+        store.splat_lane(lanes).or_else(|| store.splat_lane(known?)).is_some()
     };
+    let are_splats = || head.operands.iter().any(|ty| ty.is_vector()) && args.iter().map(lanes).all(is_splat);
     let may_match = args.is_empty() || head.op.is_move() || has_telling_operand(extractor, id, args);
     !may_match && args.iter().all(|arg| varies(store, lanes(arg))) && !are_splats()
 }
