@@ -26,3 +26,18 @@ func.func @arithmetic_on_a_sum_of_splats(%s: f32) -> vector<4xf32> {
   %y = arith.mulf %x, %b : vector<4xf32>
   return %y : vector<4xf32>
 }
+
+// No rule sees this float arithmetic, so it is not computed from the scalar, and the lanes that are read stay poison.
+func.func @float_arithmetic_is_left_to_the_layouts(%s: f32, %i: index, %a: vector<3x2xf32>) -> vector<3x1xf32> {
+  %two = arith.constant 2 : index
+  %one = arith.constant 1 : index
+  %p = vector.insert %s, %a[%two, -1] : f32 into vector<3x2xf32>
+  %w = vector.insert %s, %p[2, %one] : f32 into vector<3x2xf32>
+  %unset = vector.extract %w[2, 0] : f32 from vector<3x2xf32>
+  %v = vector.insert %unset, %w[%i, %i] : f32 into vector<3x2xf32>
+  %x = arith.mulf %v, %v : vector<3x2xf32>
+  %y = arith.mulf %x, %x : vector<3x2xf32>
+  %even, %odd = vector.deinterleave %y : vector<3x2xf32> -> vector<3x1xf32>
+  %r = arith.subf %even, %even : vector<3x1xf32>
+  return %r : vector<3x1xf32>
+}
