@@ -14,6 +14,9 @@ const INSERT: &[&str] = &["vector.insert"];
 /// How many inserts a rule looks back through.
 const MAX_LOOKBACK: usize = 16;
 
+/// One firing looks past this many inserts. A class can hold an insert into itself, so there must be an end.
+const MAX_PASSED_INSERTS: usize = 32;
+
 pub const RULES: &[Rule] = &[
     Rule {
         name: "extract-chain",
@@ -160,18 +163,28 @@ fn read_back(term: Term) -> Option<Expr> {
 
 fn extract_past_insert(term: Term) -> Option<Expr> {
     let insert = term.arg(0);
-    let written = as_insert(insert).filter(|_| !is_mapped(term) || !is_mapped(insert))?;
-    let dest = insert.arg(1);
+    as_insert(insert)?;
     let read = match term.op() {
         Op::ExtractSlice(offsets) => {
             let misses = |((step, &offset), dim): ((&Step, &i64), &Dim)| matches!(*step, Step::Static(at) if !dim.scalable && !(offset..offset + dim.size as i64).contains(&at));
-            let missed = written.iter().zip(offsets).zip(term.ty().dims()).any(misses);
-            return missed.then(|| Expr::op(term.op().clone(), [dest], term.ty()));
+            let dest =
+                past_inserts(term, |written| written.iter().zip(offsets).zip(term.ty().dims()).any(misses))?;
+            return Some(Expr::op(term.op().clone(), [dest], term.ty()));
         }
         Op::ToElements => static_path(term.result_number() as u32, insert.ty(), insert.ty().rank())?,
         _ => path(term)?,
     };
-    are_disjoint(&written, &read).then(|| positioned(Op::Extract, &[dest], &read, term.ty()))
+    let dest = past_inserts(term, |written| are_disjoint(written, &read))?;
+    Some(positioned(Op::Extract, &[dest], &read, term.ty()))
+}
+
+/// The vector before the run of inserts that `reader` `misses`. One at a time, each would take a pass.
+fn past_inserts<'g>(reader: Term<'g>, misses: impl Fn(&Path<'g>) -> bool) -> Option<Term<'g>> {
+    let dest = |&insert: &Term<'g>| {
+        let written = as_insert(insert).filter(|_| !is_mapped(reader) || !is_mapped(insert))?;
+        misses(&written).then(|| insert.arg(1))
+    };
+    std::iter::successors(dest(&reader.arg(0)), dest).take(MAX_PASSED_INSERTS).last()
 }
 
 /// The first `depth` indices of `lane` in a vector, if a static position can name them.

@@ -423,3 +423,17 @@ fn equal_inserts_into_a_large_vector_merge() {
         assert_eq!(ops_after(Canonicalizer::new(), &input), only("vector.insert", 2));
     }
 }
+
+#[test]
+fn a_dynamic_extract_looks_past_a_long_chain_of_inserts_in_one_run() {
+    let ty = "vector<201x2xf32>";
+    let mut text = format!("func.func @f(%v0: {ty}, %i: index) -> (f32, {ty}) {{\n");
+    for row in 1..=200 {
+        text += &format!("%s{row} = \"x.y\"() : () -> f32\n");
+        text += &format!("%v{row} = vector.insert %s{row}, %v{}[{row}, 0] : f32 into {ty}\n", row - 1);
+    }
+    text += &format!("%r = vector.extract %v200[0, %i] : f32 from {ty}\nreturn %r, %v200 : f32, {ty}\n}}");
+    let (output, report) = Canonicalizer::new().run_text(text).unwrap();
+    assert!(output.contains("vector.extract %v0[0, %i]"), "{output}");
+    assert_eq!(report.budgets_reached, 0);
+}
