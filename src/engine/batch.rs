@@ -18,11 +18,20 @@ pub struct Module<'a> {
     islands: &'a Islands,
     /// By value: one more than the index of its instance. A value is in one batch alone, short literals aside.
     instances: Vec<AtomicU32>,
+    /// The places of the arguments of each block whose arguments are not in the order of their numbers.
+    reordered: FxHashMap<Value, u32>,
 }
 
 impl<'a> Module<'a> {
     pub fn new(ir: &'a Ir, islands: &'a Islands) -> Self {
-        Module { ir, islands, instances: ir.values.iter().map(|_| AtomicU32::new(0)).collect() }
+        let reordered = ir.blocks.iter().filter(|block| !block.arguments.is_sorted());
+        let reordered = reordered.flat_map(|block| block.arguments.iter().copied().zip(0..)).collect();
+        Module { ir, islands, instances: ir.values.iter().map(|_| AtomicU32::new(0)).collect(), reordered }
+    }
+
+    /// Orders the values that are defined at one place as their text does, which a second run would read.
+    fn turn(&self, value: Value) -> u32 {
+        self.reordered.get(&value).copied().unwrap_or(value.index() as u32)
     }
 }
 
@@ -58,7 +67,7 @@ impl<'a> Batch<'a> {
 
     /// `None` for an op that stays as it is. Its results are then values from outside.
     fn read_op(&mut self, extractor: &mut Extractor, id: OpId) -> Option<()> {
-        let (Module { ir, islands, instances }, order) = (self.module, extractor.program.order);
+        let (Module { ir, islands, instances, .. }, order) = (self.module, extractor.program.order);
         let (op, site) = (&ir[id], order.site(id));
         // In a graph region an op may use what comes later, or itself.
         if !op.operands.iter().all(|&value| order.dominates(order.definition(ir, value), site)) {
@@ -106,8 +115,7 @@ impl<'a> Batch<'a> {
         let mut add = || {
             let ty = ir[value].ty.unwrap_or_else(no_result);
             let head = extractor.intern(literal.unwrap_or(&Op::Opaque), &[], ty);
-            // The values of one place come in the order of their numbers.
-            let place = Place::new(order.definition(ir, value), value.index() as u32);
+            let place = Place::new(order.definition(ir, value), self.module.turn(value));
             let op = if let Def::Result(op) = ir[value].def { Some(op) } else { None };
             let mut instance =
                 Instance::new(Kind::Outside, (head, &extractor.graph.heads()[head]), 0, place, op);
