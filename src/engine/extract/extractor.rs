@@ -195,10 +195,13 @@ impl<'a> Extractor<'a> {
         let (lanes, Instance { head, tag, kind, is_literal, is_annotated, .. }) =
             (self.program.lanes(id), self.program[id]);
         let is_seen_into = context > 0 && kind != Kind::Outside && !is_annotated && !self.is_too_wide(head);
-        if let Some(class) =
-            self.graph.class_with(lanes).filter(|&class| !is_seen_into || !self.graph.is_stub(class))
-        {
+        let known = self.graph.class_with(lanes);
+        if let Some(class) = known.filter(|&class| !is_seen_into || !self.graph.is_stub(class)) {
             return class;
+        }
+        let is_seen_into = is_seen_into && (is_literal || !self.is_refined(id));
+        if let Some(stub) = known.filter(|_| !is_seen_into) {
+            return stub;
         }
         let node = if is_literal || is_seen_into {
             let is_link = self.program[id].is_mapped
@@ -214,6 +217,13 @@ impl<'a> Extractor<'a> {
             self.window.push((id, node));
         }
         node
+    }
+
+    /// Whether an operand of the move `id` has been refined since `id` got its lanes. Its op on its operands is then
+    /// more defined than those lanes, so it is no member of their class.
+    fn is_refined(&mut self, id: InstanceId) -> bool {
+        let (Instance { head, tag, .. }, args) = (self.program[id], self.args(id));
+        self.compose(head, tag, &args).is_some_and(|lanes| lanes != self.program.lanes(id))
     }
 
     /// Gives `id` its lanes: the `composed` ones, or else those of a source that is the e-node `node`.
@@ -280,12 +290,16 @@ impl<'a> Extractor<'a> {
     fn reusable(&self, lanes: Lanes, head: Head, args: &[InstanceId], place: Place) -> Option<InstanceId> {
         let program = &self.program;
         program.available(lanes, place).or_else(|| {
+            // Equal literals merge only after the round.
+            let is_same_arg = |(own, &arg): (InstanceId, &InstanceId)| {
+                own == arg || program[own].is_literal && program.known_lanes(own) == Some(program.lanes(arg))
+            };
             let is_same = |id: InstanceId| {
                 program[id].head == head
                     && !program[id].is_mapped
                     && program[id].state.replacement.is_none()
                     && program[id].place.reaches(place, program.order)
-                    && program.args(id).eq(args.iter().copied())
+                    && program.args(id).zip(args).all(is_same_arg)
             };
             program.with_lanes(lanes).find(|&id| is_same(id))
         })
