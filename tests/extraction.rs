@@ -437,3 +437,19 @@ fn a_dynamic_extract_looks_past_a_long_chain_of_inserts_in_one_run() {
     assert!(output.contains("vector.extract %v0[0, %i]"), "{output}");
     assert_eq!(report.budgets_reached, 0);
 }
+
+#[test]
+fn the_search_for_a_recipe_fits_the_smallest_stack_of_a_thread() {
+    let text = "func.func @f(%a: vector<1x4x3xf32>) -> vector<2x1x3x4xf32> {
+        %t = vector.transpose %a, [1, 2, 0] : vector<1x4x3xf32> to vector<4x3x1xf32>
+        %column = vector.extract %t[2] : vector<3x1xf32> from vector<4x3x1xf32>
+        %u = vector.transpose %t, [2, 1, 0] : vector<4x3x1xf32> to vector<1x3x4xf32>
+        %x = vector.broadcast %u : vector<1x3x4xf32> to vector<2x1x3x4xf32>
+        %y = vector.broadcast %column : vector<3x1xf32> to vector<2x1x3x4xf32>
+        %r = vector.shuffle %x, %y [0, 2] : vector<2x1x3x4xf32>, vector<2x1x3x4xf32>
+        return %r : vector<2x1x3x4xf32>
+    }";
+    let fold = move || ops_after(Canonicalizer::new().forbid("shuffle"), &Module::parse(text).unwrap());
+    let ops = std::thread::Builder::new().stack_size(512 << 10).spawn(fold).unwrap().join().unwrap();
+    assert!(ops.values().sum::<usize>() <= 6, "{ops:?}");
+}

@@ -14,6 +14,8 @@ const FUEL_PER_LANE: usize = 24;
 const BASE_FUEL: usize = 256;
 /// Beyond a few passes over the lanes, it may look at no more than this many for each op that could go.
 const FUEL_PER_OP: usize = 128;
+/// Goals nest at most this deep. A small one in a large one could otherwise be reshaped until the stack runs out.
+const MAX_DEPTH: usize = 32;
 
 /// One of the values that lanes are taken from, or one that a step makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,7 @@ pub struct Search<'a> {
     dense_lanes: usize,
     is_one_move: bool,
     fuel: usize,
+    depth: usize,
     /// Whether the question is in types that LLVM has, so that the answer must be too.
     is_llvm_typed: bool,
 }
@@ -101,7 +104,16 @@ pub(super) enum Purpose {
 
 impl<'a> Search<'a> {
     pub fn new(prices: &'a Prices<'a>, Scratch { holders, steps }: Scratch) -> Self {
-        Search { prices, holders, steps, dense_lanes: 0, is_one_move: false, fuel: 0, is_llvm_typed: true }
+        Search {
+            prices,
+            holders,
+            steps,
+            dense_lanes: 0,
+            is_one_move: false,
+            fuel: 0,
+            depth: 0,
+            is_llvm_typed: true,
+        }
     }
 
     pub fn into_scratch(self) -> Scratch {
@@ -130,12 +142,19 @@ impl<'a> Search<'a> {
         self.solve_for(goal, limit, Purpose::Operand)
     }
 
-    /// Among plans of one cost the earlier strategy wins, which is what makes the result canonical.
     pub(super) fn solve_for(&mut self, goal: Goal, limit: Cost, purpose: Purpose) -> Option<Plan> {
         self.fuel = self.fuel.saturating_sub(goal.picks.len());
-        if self.fuel == 0 || limit == Cost::ZERO {
+        if self.fuel == 0 || limit == Cost::ZERO || self.depth == MAX_DEPTH {
             return None;
         }
+        self.depth += 1;
+        let plan = self.try_strategies(goal, limit, purpose);
+        self.depth -= 1;
+        plan
+    }
+
+    /// Among plans of one cost the earlier strategy wins, which is what makes the result canonical.
+    fn try_strategies(&mut self, goal: Goal, limit: Cost, purpose: Purpose) -> Option<Plan> {
         let holders = goal.holders();
         let cheap = |plan: Option<Plan>| plan.filter(|plan| plan.cost < limit);
         let only = match holders[..] {
