@@ -125,6 +125,8 @@ impl<'a> Comparison<'a> {
         }
         self.evaluator.path.set(Bit::TRUE);
         match new.stop {
+            // Both may take as long, though only in the first do the trips stop changing anything.
+            Some(stop @ Stop::Endless(Some(_))) if old.has_skipped_endless_loop => Err(stop.into()),
             Some(Stop::Undefined(_) | Stop::Endless(_)) => Err(self.differs(Part::Behaviour)),
             Some(stop) => Err(stop.into()),
             None => {

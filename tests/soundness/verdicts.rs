@@ -330,3 +330,25 @@ fn a_loop_that_yields_another_type_is_unknown() {
     });
     assert!(matches!(Checker::new().run(&before, &after).unwrap()[0].verdict, Verdict::Unknown(_)));
 }
+
+#[test]
+fn a_long_loop_that_settles_only_on_poison_is_not_made_endless_by_a_refinement() {
+    let swaps = |index: &str| {
+        let text = format!(
+            "func.func @f(%a: vector<1xi8>, %b: vector<1xi8>, %i: index, %n: index) -> i8 {{
+               %one = arith.constant 1 : index
+               %x = vector.extract %a[{index}] : i8 from vector<1xi8>
+               %y = vector.extract %b[{index}] : i8 from vector<1xi8>
+               %r:2 = scf.for %k = %one to %n step %one iter_args(%p = %x, %q = %y) -> (i8, i8) {{
+                 scf.yield %q, %p : i8, i8
+               }}
+               return %r#0 : i8
+             }}"
+        );
+        lanefold::Module::parse(text).unwrap()
+    };
+    for seed in 0..8 {
+        let checked = Checker::new().seed(seed).run(&swaps("%i"), &swaps("0")).unwrap();
+        assert!(!matches!(checked[0].verdict, Verdict::Wrong(_)), "{}", checked[0].verdict);
+    }
+}

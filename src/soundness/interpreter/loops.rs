@@ -113,6 +113,8 @@ impl Machine<'_> {
         let began = counter.began.replace((self.effects, carried.clone()));
         let is_idle = began
             .is_some_and(|(effects, old)| effects == self.effects && old.iter().zip(carried).all(is_same));
-        Ok(is_idle && !self.code.lifetimes.is_used(induction))
+        let has_settled = is_idle && !self.code.lifetimes.is_used(induction);
+        self.trace.has_skipped_endless_loop |= has_settled && counter.trips >= ENDLESS_TRIPS;
+        Ok(has_settled)
     }
 }

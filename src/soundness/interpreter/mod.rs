@@ -65,6 +65,8 @@ pub struct Trace {
     pub stop: Option<Stop>,
     /// The op that ran last.
     pub last_op: Option<OpId>,
+    /// Whether it left out the trips of a loop that would else have counted as endless.
+    pub has_skipped_endless_loop: bool,
     pub steps: usize,
     pub notes: Notes,
     /// The signature of each op that ran without an exact definition.
